@@ -1,0 +1,60 @@
+"""The cpu backend: kernels built by the host's C++ compiler, run by an embedded runtime."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+from importlib.metadata import version
+
+from ...cache import Cache
+from ...errors import SetupError
+from .. import interface
+from .toolchain import Compiler, CpuToolchain
+
+_MAX_PES = 64
+_MAX_RESIDENT_WORKGROUPS = 64
+
+
+class Backend(interface.Backend):
+    has_checker = True
+
+    def describe(self) -> interface.Description:
+        if sys.platform != "linux" or platform.machine() not in ("x86_64", "aarch64"):
+            raise SetupError("the cpu backend needs Linux on x86-64 or AArch64; use a container")
+        Compiler.find()
+        return interface.Description(
+            device=f"{platform.machine()} CPU",
+            library=f"pytest-rocshmem {version('pytest-rocshmem')}",
+        )
+
+    def open(self, locality: interface.Locality, cache: Cache) -> interface.Library:
+        from ..device import Device
+        from ..shim import Shim, load_library
+        from .driver import CpuChecker, bindings
+
+        if locality.spans_hosts:
+            raise SetupError(
+                "the cpu backend runs all PEs on one host. Launch on one host, "
+                "or use --rocshmem-backend=rocm or nvshmem."
+            )
+        if locality.size > _MAX_PES:
+            raise SetupError(f"the cpu backend runs at most {_MAX_PES} PEs")
+        wave_size = int(os.environ["PYTEST_ROCSHMEM_WAVE_SIZE"])
+        checked = os.environ["PYTEST_ROCSHMEM_CHECK"] != "0"
+        toolchain = CpuToolchain(cache, wave_size, checked)
+        runtime = load_library(toolchain.runtime)
+        return interface.Library(
+            Device(bindings(runtime, _MAX_RESIDENT_WORKGROUPS)),
+            Shim(runtime),
+            toolchain,
+            interface.Properties(
+                wave_size=wave_size,
+                compute_units=os.cpu_count() or 1,
+                max_resident_workgroups=_MAX_RESIDENT_WORKGROUPS,
+                max_shared_bytes=64 << 10,
+                wall_clock_rate=1e8,
+                is_gpu=False,
+            ),
+            CpuChecker(runtime) if checked else interface.Checker(),
+        )

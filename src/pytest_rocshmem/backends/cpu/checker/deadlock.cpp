@@ -1,0 +1,142 @@
+#include "deadlock.hpp"
+
+#include <dirent.h>
+
+#include <mutex>
+#include <optional>
+
+#include "../runtime/fault.hpp"
+#include "../runtime/stall.hpp"
+#include "../runtime/workers.hpp"
+
+namespace pytest_rocshmem::deadlock {
+namespace {
+
+// A meeting of the hosts takes a few looks to complete, so one quiet moment proves nothing.
+constexpr uint64_t patience = 250'000'000;
+constexpr unsigned confirmations_needed = 16, max_lines_per_pe = 6;
+
+struct Verdict {
+  std::atomic<uint64_t> declared_at;  // on the activities' clock
+  struct Pe {
+    std::atomic<bool> gave_up;  // its test has failed, which is why its peers wait in vain
+    unsigned lines;
+    char text[4096];
+  } pes[max_pes];
+};
+
+Verdict* verdict;
+unsigned threads_at_start;
+std::optional<Stall> meeting;
+
+unsigned count_threads() {
+  unsigned count = 0;
+  if (DIR* tasks = opendir("/proc/self/task")) {
+    while (readdir(tasks)) ++count;
+    closedir(tasks);
+  }
+  return count;
+}
+
+// A thread that the test started could still set the flag that everyone waits for.
+bool has_other_threads() { return count_threads() > threads_at_start + worker_count(); }
+
+bool all_looked_since(uint64_t clock) {
+  for (int pe = 0; pe < job.size; ++pe)
+    for (unsigned i = activities->pes[pe].count; i--;) {
+      const Activity& activity = activities->pes[pe].all[i];
+      const State state = activity.state;
+      const bool stuck = state == State::stalled || state == State::in_meeting;
+      if (state != State::idle && !(stuck && activity.looked_at >= clock)) return false;
+    }
+  return true;
+}
+
+// Whoever has such a thread keeps the job from looking quiet.
+void mind_other_threads() {
+  static uint64_t next_count;
+  if (nanoseconds() < next_count) return;
+  next_count = nanoseconds() + patience / 4;
+  if (has_other_threads()) ++activities->moves;
+}
+
+[[noreturn]] void conclude() {
+  // Two more looks by each thread, the first of which makes it report.
+  const uint64_t deadline = nanoseconds() + patience;
+  Stall stall;
+  while (nanoseconds() < deadline && failed_pe() < 0 && !all_looked_since(verdict->declared_at + 1)) {
+    if (all_looked_since(verdict->declared_at)) ++activities->clock;
+    stall.rest();
+  }
+  std::string waits;
+  int quitter = -1;
+  for (int pe = 0; pe < job.size; ++pe) {
+    const Verdict::Pe& other = verdict->pes[pe];
+    if (other.gave_up) quitter = pe;
+    waits += other.lines ? other.text
+                         : format("  PE %d has finished its work, and waits for the others\n", pe);
+    if (other.lines > max_lines_per_pe)
+      waits += format("  PE %d has %u more waits\n", pe, other.lines - max_lines_per_pe);
+  }
+  if (quitter >= 0) fail(peer_failed, format("PE %d left the test, while\n%s", quitter, waits.c_str()));
+  fail(misuse_found, "deadlock: no PE can go on\n" + waits);
+}
+
+}  // namespace
+
+void start() {
+  verdict = job.share<Verdict>();
+  threads_at_start = count_threads();
+}
+
+bool declared() { return verdict->declared_at; }
+
+void report(const std::string& lines) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  Verdict::Pe& own = verdict->pes[job.rank];
+  for (size_t begin = 0, end; (end = lines.find('\n', begin) + 1); begin = end) {
+    const std::string line = lines.substr(begin, end - begin);
+    if (strstr(own.text, line.c_str())) continue;
+    const bool summary = line.find("cannot start") != line.npos;
+    if ((summary || ++own.lines <= max_lines_per_pe) && strlen(own.text) + line.size() < sizeof own.text)
+      strcat(own.text, line.c_str());
+  }
+}
+
+void Watch::look() {
+  if (!checking() || worker_activity) return;
+  if (declared()) conclude();
+  if (moves != activities->moves) {
+    moves = activities->moves;
+    quiet_since = nanoseconds();
+    confirmations = 0;
+    return;
+  }
+  if (nanoseconds() - quiet_since < patience / 8) return;
+  mind_other_threads();
+  if (confirmations && !all_looked_since(clock)) return;
+  clock = ++activities->clock;
+  if (++confirmations < confirmations_needed || nanoseconds() - quiet_since < patience) return;
+  uint64_t undeclared = 0;
+  if (moves == activities->moves) verdict->declared_at.compare_exchange_strong(undeclared, clock);
+}
+
+// Python calls these while its PE waits for the others, outside the library.
+extern "C" EXPORT void pytest_rocshmem_enter_meeting() {
+  ++activities->pes[job.rank].meetings;
+  meeting.emplace(State::in_meeting);
+}
+
+extern "C" EXPORT void pytest_rocshmem_rest_in_meeting() {
+  if (meeting->seconds() > 0.03) mind_other_threads();
+  meeting->rest();
+}
+
+extern "C" EXPORT void pytest_rocshmem_leave_meeting() { meeting.reset(); }
+
+extern "C" EXPORT void pytest_rocshmem_set_gave_up(bool gave_up) {
+  verdict->pes[job.rank].gave_up = gave_up;
+}
+
+}  // namespace pytest_rocshmem::deadlock

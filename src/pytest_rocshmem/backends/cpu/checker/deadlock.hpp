@@ -1,0 +1,24 @@
+// Notices when no thread of any PE can go on, and collects what each one waits for.
+#pragma once
+
+#include <stdint.h>
+
+#include <string>
+
+namespace pytest_rocshmem::deadlock {
+
+void start();
+bool declared();
+void report(const std::string& lines);
+
+// For the length of one wait. Only a host looks.
+class Watch {
+ public:
+  void look();
+
+ private:
+  uint64_t moves = ~0ull, clock = 0, quiet_since = 0;
+  unsigned confirmations = 0;
+};
+
+}  // namespace pytest_rocshmem::deadlock

@@ -1,0 +1,102 @@
+"""The runtime's HIP calls, in the shape that hip-python gives them."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from ctypes import c_char_p, c_float, c_int, c_size_t, c_uint64, c_void_p
+from typing import Any
+
+from ...errors import DeviceError, MisuseError, PeerLeft
+from ..device import Bindings, Call
+from ..interface import Checker
+from .locations import add_locations
+
+_STICKY_ERRORS: dict[int, type[BaseException]] = {
+    719: DeviceError,
+    9001: MisuseError,
+    9002: PeerLeft,
+}
+_ANY_DIRECTION = 4
+
+
+class _IpcHandle(ctypes.Structure):
+    _fields_ = (("reserved", ctypes.c_ubyte * 64),)
+
+
+def bindings(runtime: ctypes.CDLL, max_resident_workgroups: int) -> Bindings:
+    def plain(name: str, *parameters: Any) -> Call:
+        function = runtime[name]
+        function.argtypes = parameters
+        return lambda *arguments: (function(*arguments),)
+
+    def giving(output: Any, name: str, *parameters: Any) -> Call:
+        function = runtime[name]
+        function.argtypes = (ctypes.POINTER(output), *parameters)
+
+        def call(*arguments: object) -> tuple[int, Any]:
+            result = output()
+            return function(result, *arguments), getattr(result, "value", result)
+
+        return call
+
+    error_text = runtime.hipGetErrorString
+    error_text.restype = c_char_p
+
+    def describe_error(status: int) -> str | BaseException:
+        text = os.fsdecode(error_text(status))
+        return _STICKY_ERRORS[status](add_locations(text)) if status in _STICKY_ERRORS else text
+
+    copy = plain("hipMemcpy", c_void_p, c_void_p, c_size_t, c_int)
+    get_global = giving(c_uint64, "hipModuleGetGlobal", c_void_p, c_void_p, c_char_p)
+    return Bindings(
+        malloc=giving(c_uint64, "hipMalloc", c_size_t),
+        free=plain("hipFree", c_void_p),
+        fill=plain("hipMemset", c_void_p, c_int, c_size_t),
+        copy=lambda *arguments: copy(*arguments, _ANY_DIRECTION),
+        synchronize=plain("hipDeviceSynchronize"),
+        create_stream=giving(c_uint64, "hipStreamCreateWithFlags", c_int),
+        destroy_stream=plain("hipStreamDestroy", c_void_p),
+        synchronize_stream=plain("hipStreamSynchronize", c_void_p),
+        wait_event=plain("hipStreamWaitEvent", c_void_p, c_void_p, c_int),
+        create_event=giving(c_uint64, "hipEventCreateWithFlags", c_int),
+        destroy_event=plain("hipEventDestroy", c_void_p),
+        record_event=plain("hipEventRecord", c_void_p, c_void_p),
+        synchronize_event=plain("hipEventSynchronize", c_void_p),
+        elapsed_milliseconds=giving(c_float, "hipEventElapsedTime", c_void_p, c_void_p),
+        load_module=giving(c_uint64, "hipModuleLoad", c_char_p),
+        get_function=giving(c_uint64, "hipModuleGetFunction", c_void_p, c_char_p),
+        get_global=lambda *arguments: get_global(None, *arguments),
+        get_ipc_handle=giving(_IpcHandle, "hipIpcGetMemHandle", c_void_p),
+        open_ipc_handle=giving(c_uint64, "hipIpcOpenMemHandle", _IpcHandle, c_int),
+        close_ipc_handle=plain("hipIpcCloseMemHandle", c_void_p),
+        new_ipc_handle=_IpcHandle,
+        address_of=ctypes.addressof,
+        max_threads=lambda function: 1024,
+        resident_workgroups=lambda function, threads, shared_bytes: max_resident_workgroups,
+        describe_error=describe_error,
+    )
+
+
+class CpuChecker(Checker):
+    def __init__(self, runtime: ctypes.CDLL) -> None:
+        self._runtime = runtime
+
+    def enter(self) -> None:
+        self._runtime.pytest_rocshmem_enter_meeting()
+
+    def rest(self) -> None:
+        self._runtime.pytest_rocshmem_rest_in_meeting()
+
+    def leave(self) -> None:
+        self._runtime.pytest_rocshmem_leave_meeting()
+
+    def begin_test(self) -> None:
+        self._runtime.pytest_rocshmem_set_gave_up(False)
+        self._runtime.pytest_rocshmem_renew_delays()
+
+    def status(self) -> int:
+        return int(self._runtime.hipPeekAtLastError())
+
+    def give_up(self) -> None:
+        self._runtime.pytest_rocshmem_set_gave_up(True)

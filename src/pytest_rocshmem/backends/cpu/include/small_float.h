@@ -1,0 +1,104 @@
+// What half and bfloat16 share: 16 bits of storage, and arithmetic done in float.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+namespace pytest_rocshmem {
+
+template <int mantissa_bits>
+struct SmallFloat {
+  static constexpr int bias = (1 << (14 - mantissa_bits)) - 1;
+  static constexpr unsigned infinity = 0x7fff >> mantissa_bits << mantissa_bits;
+
+  static uint16_t encode(double value) {
+    const unsigned sign = signbit(value) ? 0x8000 : 0;
+    const double size = fabs(value);
+    if (isnan(value)) return uint16_t(0x7fff);
+    if (size == 0 || isinf(size)) return uint16_t(sign | (size == 0 ? 0 : infinity));
+    const int exponent = max(ilogb(size), 1 - bias);
+    // Rounding may carry into the exponent, which the sum takes care of.
+    const double bits = nearbyint(ldexp(size, mantissa_bits - exponent)) +
+                        double(exponent + bias - 1) * (1 << mantissa_bits);
+    return uint16_t(sign | unsigned(fmin(bits, infinity)));
+  }
+
+  static float decode(uint16_t bits) {
+    const unsigned size = bits & 0x7fff, exponent = size >> mantissa_bits;
+    const unsigned mantissa = (size & ~infinity) | (exponent ? 1u << mantissa_bits : 0);
+    const float value = size > infinity    ? NAN
+                        : size == infinity ? INFINITY
+                        : ldexpf(float(mantissa), max(int(exponent), 1) - bias - mantissa_bits);
+    return bits & 0x8000 ? -value : value;
+  }
+};
+
+}  // namespace pytest_rocshmem
+
+#define PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, op, name)                                \
+  template <class A, std::enable_if_t<std::is_same_v<A, T>, int> = 0>                    \
+  T operator op(A a, A b) { return float(a) op float(b); }                               \
+  inline T& operator op##=(T& a, T b) { return a = a op b; }                             \
+  inline Pair operator op(Pair a, Pair b) { return {a.x op b.x, a.y op b.y}; }           \
+  inline Pair& operator op##=(Pair& a, Pair b) { return a = a op b; }                    \
+  inline T name(T a, T b) { return a op b; }                                             \
+  inline Pair name##2(Pair a, Pair b) { return a op b; }
+
+#define PYTEST_ROCSHMEM_SMALL_COMPARISON(T, op, name) \
+  inline bool name(T a, T b) { return float(a) op float(b); }
+
+#define PYTEST_ROCSHMEM_SMALL_FUNCTION(T, name, function) \
+  inline T name(T a) { return function(float(a)); }
+
+#define PYTEST_ROCSHMEM_SMALL_FLOAT(T, Pair, word, mantissa_bits)                        \
+  struct T {                                                                             \
+    uint16_t __x;                                                                        \
+    T() = default;                                                                       \
+    T(double value) : __x(pytest_rocshmem::SmallFloat<mantissa_bits>::encode(value)) {}  \
+    operator float() const { return pytest_rocshmem::SmallFloat<mantissa_bits>::decode(__x); } \
+  };                                                                                     \
+  struct alignas(4) Pair { T x, y; };                                                    \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, +, __hadd)                                     \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, -, __hsub)                                     \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, *, __hmul)                                     \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, /, __hdiv)                                     \
+  PYTEST_ROCSHMEM_SMALL_COMPARISON(T, ==, __heq)                                         \
+  PYTEST_ROCSHMEM_SMALL_COMPARISON(T, <, __hlt)                                          \
+  PYTEST_ROCSHMEM_SMALL_COMPARISON(T, <=, __hle)                                         \
+  PYTEST_ROCSHMEM_SMALL_COMPARISON(T, >, __hgt)                                          \
+  PYTEST_ROCSHMEM_SMALL_COMPARISON(T, >=, __hge)                                         \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, operator-, -)                                        \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, __hneg, -)                                           \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, __habs, fabsf)                                       \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hsqrt, sqrtf)                                        \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hrsqrt, __frsqrt_rn)                                 \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hrcp, __frcp_rn)                                     \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hexp, expf)                                          \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hlog, logf)                                          \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hsin, sinf)                                          \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hcos, cosf)                                          \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hfloor, floorf)                                      \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hceil, ceilf)                                        \
+  inline bool __hne(T a, T b) { return islessgreater(float(a), float(b)); }              \
+  inline bool __hisnan(T a) { return isnan(float(a)); }                                  \
+  inline bool __hisinf(T a) { return isinf(float(a)); }                                  \
+  inline T __hmin(T a, T b) { return fminf(a, b); }                                      \
+  inline T __hmax(T a, T b) { return fmaxf(a, b); }                                      \
+  inline T __hfma(T a, T b, T c) { return fma(double(a), double(b), double(c)); }        \
+  inline Pair __hfma2(Pair a, Pair b, Pair c) {                                          \
+    return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};                               \
+  }                                                                                      \
+  inline T __float2##word(float a) { return a; }                                         \
+  inline T __float2##word##_rn(float a) { return a; }                                    \
+  inline float __##word##2float(T a) { return a; }                                       \
+  inline T __low2##word(Pair a) { return a.x; }                                          \
+  inline T __high2##word(Pair a) { return a.y; }                                         \
+  inline float __low2float(Pair a) { return a.x; }                                       \
+  inline float __high2float(Pair a) { return a.y; }                                      \
+  inline Pair __halves2##word##2(T a, T b) { return {a, b}; }                            \
+  inline Pair __##word##2##word##2(T a) { return {a, a}; }                               \
+  inline Pair __float22##word##2_rn(float2 a) { return {a.x, a.y}; }                     \
+  inline float2 __##word##22float2(Pair a) { return {a.x, a.y}; }                        \
+  inline unsigned short __##word##_as_ushort(T a) { return a.__x; }                      \
+  inline short __##word##_as_short(T a) { return short(a.__x); }                         \
+  inline T __ushort_as_##word(unsigned short a) { return __builtin_bit_cast(T, a); }     \
+  inline T __short_as_##word(short a) { return __builtin_bit_cast(T, a); }

@@ -1,0 +1,87 @@
+// Shuffles and votes among the threads of a wave that are at the same place in the program.
+#pragma once
+
+#include <string.h>
+
+#include "threads.h"
+
+#ifndef __AMDGCN_WAVEFRONT_SIZE
+#error "the plugin defines the wave size"
+#endif
+constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE;
+
+#pragma GCC visibility push(default)
+namespace pytest_rocshmem {
+
+uint64_t ballot(bool vote, Site);
+uint64_t shuffle(uint64_t bits, unsigned from_lane, Site);
+
+// How far a thread has come through one function that leads to a wave operation. After a branch,
+// the threads that are furthest behind go first, and so the wave comes together again, as it does
+// on a GPU. cpu/convergence.py adds these to the source.
+struct Progress {
+  unsigned step = 0;
+  const Progress* caller;
+
+  Progress();
+  ~Progress();
+};
+
+// Holds a thread at the end of an iteration until the rest of its wave is there.
+struct Iteration {
+  Progress& progress;
+  unsigned last_step;
+
+  ~Iteration();
+};
+
+}  // namespace pytest_rocshmem
+#pragma GCC visibility pop
+
+__forceinline__ unsigned __lane_id() { return pytest_rocshmem::flat_thread_index() % warpSize; }
+
+__forceinline__ unsigned long long __ballot(int vote, PYTEST_ROCSHMEM_SITE) {
+  return pytest_rocshmem::ballot(vote, site);
+}
+__forceinline__ unsigned long long __ballot64(int vote, PYTEST_ROCSHMEM_SITE) {
+  return __ballot(vote, site);
+}
+__forceinline__ unsigned long long __activemask(PYTEST_ROCSHMEM_SITE) { return __ballot(1, site); }
+__forceinline__ int __any(int vote, PYTEST_ROCSHMEM_SITE) { return __ballot(vote, site) != 0; }
+__forceinline__ int __all(int vote, PYTEST_ROCSHMEM_SITE) { return __ballot(!vote, site) == 0; }
+
+__forceinline__ unsigned long long __ballot_sync(uint64_t mask, int vote, PYTEST_ROCSHMEM_SITE) {
+  return __ballot(vote, site) & mask;
+}
+__forceinline__ int __any_sync(uint64_t mask, int vote, PYTEST_ROCSHMEM_SITE) {
+  return __ballot_sync(mask, vote, site) != 0;
+}
+__forceinline__ int __all_sync(uint64_t mask, int vote, PYTEST_ROCSHMEM_SITE) {
+  return __ballot_sync(mask, !vote, site) == 0;
+}
+__forceinline__ void __syncwarp(uint64_t = ~0ull, PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
+__forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
+
+// `source` is a lane within the thread's segment of `width` lanes; out of range, it keeps its value.
+#define PYTEST_ROCSHMEM_SHUFFLE(name, source)                                                    \
+  template <class T>                                                                             \
+  __forceinline__ T name(T value, int operand, int width = warpSize, PYTEST_ROCSHMEM_SITE) {     \
+    static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");                            \
+    const int lane = int(__lane_id()), own = lane % width, from = (source);                      \
+    const int segment = lane - own;                                                              \
+    uint64_t bits = 0;                                                                           \
+    memcpy(&bits, &value, sizeof value);                                                         \
+    bits = pytest_rocshmem::shuffle(bits, from < -segment || from >= width ? lane : segment + from, \
+                                    site);                                                       \
+    memcpy(static_cast<void*>(&value), &bits, sizeof value);                                     \
+    return value;                                                                                \
+  }                                                                                              \
+  template <class T>                                                                             \
+  __forceinline__ T name##_sync(uint64_t, T value, int operand, int width = warpSize,            \
+                                PYTEST_ROCSHMEM_SITE) {                                          \
+    return name(value, operand, width, site);                                                    \
+  }
+PYTEST_ROCSHMEM_SHUFFLE(__shfl, operand & (width - 1))
+PYTEST_ROCSHMEM_SHUFFLE(__shfl_up, own < operand ? own : own - operand)
+PYTEST_ROCSHMEM_SHUFFLE(__shfl_down, own + operand)
+PYTEST_ROCSHMEM_SHUFFLE(__shfl_xor, (lane ^ operand) - (lane - own))

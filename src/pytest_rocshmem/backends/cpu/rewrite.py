@@ -1,0 +1,121 @@
+"""Turns preprocessed HIP into C++. Edits stay within their line, so line numbers survive."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...errors import CompileError
+from ..source import Function, Source
+from .convergence import Edit, mark_progress
+
+_DYNAMIC_SHARED = "pytest_rocshmem_dynamic_shared"
+_DYNAMIC_SHARED_DEFINITION = f"""
+alignas(256) __thread char {_DYNAMIC_SHARED}[65536];
+struct PytestRocshmemDynamicShared {{
+  template <class T> operator T&() const {{ return *reinterpret_cast<T*>({_DYNAMIC_SHARED}); }}
+}};
+"""
+# Clang insists that a loop follows these, and marks of progress may come between.
+_LOOP_PRAGMA = re.compile(r"^[ \t]*#pragma +(unroll|nounroll|clang loop)\b.*", re.MULTILINE)
+
+
+def rewrite(source: Source) -> str:
+    _refuse_assembly(source)
+    dynamic_shared = list(_dynamic_shared(source))
+    edits = [
+        *dynamic_shared,
+        *_host_launches(source),
+        *_fatal_calls(source),
+        *mark_progress(source),
+    ]
+    for function in source.functions:
+        if function.is_kernel and function.body:
+            edits += _kernel_edits(source, function)
+    pieces, position = [_DYNAMIC_SHARED_DEFINITION] if dynamic_shared else [], 0
+    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += source.text[position:start], text
+        position = end
+    return _LOOP_PRAGMA.sub("", "".join([*pieces, source.text[position:]]))
+
+
+def _replace(source: Source, index: int, text: str) -> Edit:
+    return source.tokens[index].start, source.tokens[index].end, text
+
+
+def _kernel_edits(source: Source, kernel: Function) -> Iterator[Edit]:
+    attributes = source.attributes(kernel.header)
+    if "noinline" not in attributes and "__noinline__" not in attributes:
+        yield _replace(source, attributes["global"].start - 2, "always_inline")
+    if bounds := attributes.get("launch_bounds"):
+        arguments = source.text[
+            source.tokens[bounds.start].start : source.tokens[bounds.stop].start
+        ]
+        one_line = " ".join(line for line in arguments.splitlines() if not line.startswith("#"))
+        after_brace = source.tokens[kernel.body.start].end
+        yield after_brace, after_brace, f"::pytest_rocshmem::check_launch_bounds({one_line});"
+
+
+def _dynamic_shared(source: Source) -> Iterator[Edit]:
+    """`extern __shared__ T name[];` becomes a name for the workgroup's one buffer."""
+    words = source.words
+    for index, word in enumerate(words):
+        if word != "extern":
+            continue
+        declaration = []
+        for i in source.outside_brackets(index, len(words)):
+            declaration.append(i)
+            if words[i] in (";", "{"):
+                break
+        shared = [i for i in [index - 1, *declaration] if words[i] == "thread_local"]
+        brackets = [i for i in declaration if words[i : i + 2] == ["[", "]"]]
+        if not shared or not brackets:
+            continue
+        name, end = brackets[0] - 1, declaration[-1]
+        if any(index in function.body for function in source.functions):
+            yield _replace(source, index, "")
+            yield _replace(source, shared[0], "")
+            yield _replace(source, name, f"(&{words[name]})")
+            yield _replace(source, end, " = ::PytestRocshmemDynamicShared();")
+        else:
+            yield _replace(source, shared[0], "__thread")
+            yield _replace(source, end, f' asm("{_DYNAMIC_SHARED}");')
+
+
+def _host_launches(source: Source) -> Iterator[Edit]:
+    """Drop the <<<...>>> of a launch. Host code is compiled, but never run."""
+    tokens, words = source.tokens, source.words
+    for index, token in enumerate(tokens):
+        if source.text.startswith("<<<", token.start) and words[index - 1] not in ("operator", "<"):
+            for last in source.outside_brackets(index, len(words) - 3):
+                if words[last : last + 4] == [">", ">", ">", "("]:
+                    yield from (_replace(source, i, "") for i in range(index, last + 3))
+                    break
+
+
+def _fatal_calls(source: Source) -> Iterator[Edit]:
+    """assert and abort end the kernel, not the process."""
+    words = source.words
+    for index, word in enumerate(words):
+        if word == "__assert_fail":
+            yield _replace(source, index, "::pytest_rocshmem::fail_assertion")
+        elif words[index : index + 3] == ["abort", "(", ")"] and words[index - 1] in (
+            *";{})",
+            "else",
+        ):
+            yield _replace(source, index, "::pytest_rocshmem::trap")
+
+
+def _refuse_assembly(source: Source) -> None:
+    words = source.words
+    for function in source.functions:
+        for index in function.body:
+            if words[index] in ("asm", "__asm", "__asm__") and "(" in words[index : index + 4]:
+                instruction = words[words.index("(", index) + 1]
+                if instruction != '""':
+                    token = source.tokens[index]
+                    raise CompileError(
+                        f"{token.file}:{token.line}: error: inline assembly, {instruction}, cannot "
+                        "run on the cpu backend. Put it under #ifdef __HIP_DEVICE_COMPILE__, "
+                        "with portable code in the #else."
+                    )

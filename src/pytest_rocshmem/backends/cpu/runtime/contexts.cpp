@@ -1,0 +1,91 @@
+#include "contexts.hpp"
+
+#include "../checker/ordering.hpp"
+#include "teams.hpp"
+#include "together.hpp"
+
+namespace pytest_rocshmem {
+namespace {
+
+struct ContextSlot {
+  std::atomic<const Launch*> owner{nullptr};
+  std::atomic<unsigned> generation{0};
+  Origin created_by;
+};
+
+ContextSlot* context_slots;  // from 1
+std::atomic<unsigned> live_contexts{0};
+
+void* context_handle(unsigned number) {
+  return (void*)(uint64_t(context_slots[number].generation) << 32 | (number + 1));
+}
+
+void release_context(ContextSlot& slot) {
+  ++slot.generation;
+  slot.owner = nullptr;
+  --live_contexts;
+}
+
+}  // namespace
+
+void start_contexts() { context_slots = new ContextSlot[job.max_contexts + 1]; }
+
+unsigned context_number(Context ctx) {
+  const unsigned number = unsigned(word(ctx.ctx_opaque)) - 1;
+  if (number <= job.max_contexts && ctx.ctx_opaque == context_handle(number) &&
+      (!number || context_slots[number].owner))
+    return number;
+  if (!ctx.ctx_opaque)
+    misuse("invalid context", format("it is ROCSHMEM_CTX_INVALID, which creating one gives beyond "
+                                     "ROCSHMEM_MAX_NUM_CONTEXTS (%u); check the returned status",
+                                     job.max_contexts));
+  misuse("invalid context", "it was destroyed, or never created");
+}
+
+Route route(Context ctx, int pe) {
+  const unsigned context = context_number(ctx);
+  const Team& team = team_from(team_of(ctx));
+  if (pe < 0 || pe >= team.size())
+    misuse("PE out of range", format("PE %d is not in the context's team of %d", pe, team.size()));
+  return {context, team.members[pe]};
+}
+
+int create_context(TeamHandle team, Context* ctx) {
+  NOTE_CALLER();
+  const uint64_t handle = together(Scope::wg, {"creating a context", {word(team)}}, [&] {
+    if (team)
+      for (unsigned number = 1; number <= job.max_contexts; ++number) {
+        const Launch* nobody = nullptr;
+        if (!context_slots[number].owner.compare_exchange_strong(nobody, &workgroup->launch)) continue;
+        context_slots[number].created_by = Origin::here();
+        ++live_contexts;
+        return word(context_handle(number));
+      }
+    return word(nullptr);
+  });
+  *ctx = handle ? Context{(void*)handle, team} : Context{};
+  return handle ? rocshmem::ROCSHMEM_SUCCESS : -1;
+}
+
+void destroy_context(Context* ctx) {
+  NOTE_CALLER();
+  together(Scope::wg, {"destroying a context", {word(ctx->ctx_opaque)}}, [&] {
+    const unsigned number = ctx->ctx_opaque ? context_number(*ctx) : 0;
+    if (!number) return;
+    if (checking()) ordering::quiet(number, ordering::every_pe);
+    release_context(context_slots[number]);
+  });
+}
+
+void reclaim_contexts(const Launch& launch) {
+  for (unsigned number = 1; live_contexts && number <= job.max_contexts; ++number) {
+    ContextSlot& slot = context_slots[number];
+    if (slot.owner != &launch) continue;
+    if (checking())
+      fail(misuse_found, "leaked context: the kernel ended without destroying it\n  created in " +
+                             describe(slot.created_by));
+    release_context(slot);
+  }
+}
+
+}  // namespace pytest_rocshmem

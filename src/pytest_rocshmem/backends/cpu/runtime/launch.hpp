@@ -1,0 +1,48 @@
+// One launch of a kernel: hands out its workgroups, to more workers when those resident wait.
+#pragma once
+
+#include <atomic>
+#include <entry.h>
+#include <memory>
+#include <vector>
+
+namespace pytest_rocshmem {
+
+constexpr unsigned max_resident_workgroups = 64;
+
+struct Module {
+  void* handle;
+  uintptr_t code_begin, code_end;
+  size_t shared_begin, shared_end;  // its __shared__ variables, within its thread-local storage
+};
+
+struct Kernel {
+  const Module* module;
+  const Entry* entry;
+};
+
+struct Launch : Kernel, std::enable_shared_from_this<Launch> {
+  uint3 grid, block;
+  bool cooperative;
+  std::vector<char> arguments;
+
+  std::atomic<uint64_t> next_workgroup{0}, finished{0}, grid_arrivals{0};
+  std::atomic<unsigned> workers{1};
+
+  // The checker's.
+  std::atomic<int> delays_left{16};
+  uint64_t task = 0;
+
+  uint64_t workgroups() const { return uint64_t(grid.x) * grid.y * grid.z; }
+  bool can_recruit() const {
+    return next_workgroup < workgroups() && workers < max_resident_workgroups;
+  }
+
+  void run();
+  void recruit();
+
+ private:
+  void run_workgroups();
+};
+
+}  // namespace pytest_rocshmem

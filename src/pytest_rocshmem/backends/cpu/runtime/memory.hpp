@@ -1,0 +1,28 @@
+// Allocates from a PE's symmetric heap and from its ordinary device memory.
+#pragma once
+
+#include <stddef.h>
+
+#include <map>
+#include <mutex>
+
+namespace pytest_rocshmem {
+
+// First fit, so the same calls give the same offsets on every PE.
+class Arena {
+ public:
+  Arena(char* base, size_t capacity) : base(base), gaps{{0, capacity}} {}
+
+  void* allocate(size_t bytes, size_t alignment = 1);
+  bool release(void*);
+
+ private:
+  char* base;
+  std::mutex mutex;
+  std::map<size_t, size_t> gaps, allocations;  // from offset to size
+};
+
+Arena& symmetric_heap();
+Arena& device_memory();
+
+}  // namespace pytest_rocshmem

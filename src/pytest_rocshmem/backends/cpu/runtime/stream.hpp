@@ -1,0 +1,50 @@
+// Streams: queues of tasks, each run in order by a worker of its own.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace pytest_rocshmem {
+
+using Task = std::function<void()>;
+
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  // A place in a stream, reached once everything before it is done.
+  struct Mark {
+    std::shared_ptr<Stream> stream;
+    uint64_t tasks = 0;
+
+    bool reached() const { return !stream || stream->done >= tasks; }
+  };
+
+  static hipStream_t create(bool blocking);
+  static void destroy(hipStream_t);
+  static Stream& of(hipStream_t);
+  static std::vector<Mark> unfinished();
+
+  // As in HIP, the null stream and the blocking streams wait for each other's earlier work.
+  void enqueue(Task);
+  std::vector<Mark> implicit_dependencies();
+  Mark end() { return {shared_from_this(), issued}; }
+
+ private:
+  void push(Task);
+  void drain();
+
+  bool blocking = true, draining = false;
+  std::mutex mutex;
+  std::vector<Task> queue;
+  std::atomic<uint64_t> issued{0};
+  alignas(64) std::atomic<uint64_t> done{0};
+};
+
+// Waits on the host.
+void await(const std::vector<Stream::Mark>&);
+
+}  // namespace pytest_rocshmem

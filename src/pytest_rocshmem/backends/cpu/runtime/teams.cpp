@@ -1,0 +1,158 @@
+#include "teams.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <rocshmem/rocshmem.hpp>
+
+#include "../checker/groups.hpp"
+#include "together.hpp"
+#include "wait.hpp"
+
+namespace pytest_rocshmem {
+namespace {
+
+constexpr unsigned predefined_teams = 2;
+
+Team* teams;
+Seat* seats;
+
+// As in rocSHMEM, the world counts towards the limit.
+unsigned slot_count() { return job.max_teams + predefined_teams - 1; }
+
+TeamHandle handle_of(const Team& team) {
+  return TeamHandle(uint64_t(team.generation) << 32 | (team.slot + 1));
+}
+
+void found(Team& team, std::vector<int> members) {
+  team.members = std::move(members);
+  team.rank = int(std::find(team.members.begin(), team.members.end(), job.rank) - team.members.begin());
+  team.seat(job.rank).taken = true;
+}
+
+bool is_free_for(const Team& team, const std::vector<int>& members) {
+  return std::none_of(members.begin(), members.end(), [&](int pe) { return team.seat(pe).taken.load(); });
+}
+
+// Every PE of the parent calls this, with the world ranks of the team it is to join, if any.
+int split(Team& parent, const std::vector<int>& members, TeamHandle* handle) {
+  const Arrival arrival{"team split", 0, 0, 0, 0, Origin::here()};
+  parent.meet(arrival);
+  Team *const end = teams + slot_count(), *team = std::find_if(teams, end, [&](const Team& candidate) {
+    return is_free_for(candidate, parent.members);
+  });
+  uint64_t arrivals = 0;
+  if (team != end)
+    for (int pe : members) arrivals = max(arrivals, team->seat(pe).arrivals.load());
+  parent.meet(arrival);
+  *handle = nullptr;
+  if (team == end) return rocshmem::ROCSHMEM_ERROR;
+  if (std::count(members.begin(), members.end(), job.rank)) {
+    found(*team, members);
+    team->seat(job.rank).arrivals = arrivals;
+    *handle = handle_of(*team);
+  }
+  return rocshmem::ROCSHMEM_SUCCESS;
+}
+
+std::vector<int> strided(const Team& parent, int start, int stride, int end) {
+  std::vector<int> members;
+  for (int i = start; i < min(end, parent.size()); i += stride) members.push_back(parent.members[i]);
+  return members;
+}
+
+}  // namespace
+
+void start_teams() {
+  seats = job.share<Seat>(size_t(max_pes) * slot_count());
+  teams = new Team[slot_count()];
+  for (unsigned slot = 0; slot < slot_count(); ++slot) teams[slot].slot = slot;
+  std::vector<int> everyone(job.size);
+  std::iota(everyone.begin(), everyone.end(), 0);
+  for (unsigned slot = 0; slot < predefined_teams; ++slot) found(teams[slot], everyone);
+}
+
+Seat& Team::seat(int world_rank) const { return seats[world_rank * slot_count() + slot]; }
+
+void Team::meet(const Arrival& arrival) {
+  Seat& own = seat(job.rank);
+  const uint64_t number = own.arrivals + 1;
+  if (checking()) own.recent[number % 2] = arrival;
+  own.arrivals = number;
+  for (int pe : members) {
+    wait_until([&] { return seat(pe).arrivals >= number; },
+               [&] { return format("PE %d to join a %s on a team of %d", pe, arrival.name, size()); });
+    if (checking() && seat(pe).arrivals <= number + 1) {
+      const Arrival theirs = seat(pe).recent[number % 2];
+      // Once it has left the team, its seat may be another team's.
+      if (seat(pe).arrivals <= number + 1) groups::check_same_collective(arrival, theirs);
+    }
+  }
+}
+
+Team& team_from(TeamHandle handle) {
+  const unsigned slot = unsigned(word(handle)) - 1;
+  if (slot < slot_count() && handle == handle_of(teams[slot]) && !teams[slot].members.empty())
+    return teams[slot];
+  misuse("invalid team", handle ? "the team was destroyed, or this is no team"
+                                : "this PE is not a member: it holds ROCSHMEM_TEAM_INVALID");
+}
+
+int team_rank(TeamHandle team) {
+  NOTE_CALLER();
+  return team ? int(alone([&] { return team_from(team).rank; })) : -1;
+}
+
+int team_size(TeamHandle team) {
+  NOTE_CALLER();
+  return team ? int(alone([&] { return team_from(team).size(); })) : -1;
+}
+
+int translate(TeamHandle from, int pe, TeamHandle to) {
+  NOTE_CALLER();
+  if (!from || !to) return -1;
+  return int(alone([&]() -> long {
+    const auto &source = team_from(from).members, &target = team_from(to).members;
+    if (size_t(pe) >= source.size()) return -1;
+    const auto place = std::find(target.begin(), target.end(), source[pe]);
+    return place == target.end() ? -1 : place - target.begin();
+  }));
+}
+
+}  // namespace pytest_rocshmem
+
+namespace rocshmem {
+using namespace pytest_rocshmem;
+
+int rocshmem_team_split_strided(rocshmem_team_t parent, int start, int stride, int size,
+                                const rocshmem_team_config_t*, long, rocshmem_team_t* team) {
+  return int(alone([&]() -> int {
+    Team& from = team_from(parent);
+    const int last = start + stride * (size - 1);
+    if (start < 0 || stride < 1 || size < 1 || last >= from.size()) return ROCSHMEM_ERROR;
+    return split(from, strided(from, start, stride, last + 1), team);
+  }));
+}
+
+int rocshmem_team_split_2d(rocshmem_team_t parent, int xrange, const rocshmem_team_config_t*, long,
+                           rocshmem_team_t* x_team, const rocshmem_team_config_t*, long,
+                           rocshmem_team_t* y_team) {
+  return int(alone([&]() -> int {
+    Team& from = team_from(parent);
+    if (xrange < 1) return ROCSHMEM_ERROR;
+    const int column = from.rank % xrange, row = from.rank - column;
+    return split(from, strided(from, row, 1, row + xrange), x_team) ||
+           split(from, strided(from, column, xrange, from.size()), y_team);
+  }));
+}
+
+void rocshmem_team_destroy(rocshmem_team_t handle) {
+  if (word(handle) <= predefined_teams) return;
+  alone([&] {
+    Team& team = team_from(handle);
+    team.members.clear();
+    ++team.generation;
+    team.seat(job.rank).taken = false;
+  });
+}
+
+}  // namespace rocshmem

@@ -1,0 +1,46 @@
+// Teams, and the counters through which their members meet.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "fault.hpp"
+#include "job.hpp"
+
+namespace pytest_rocshmem {
+
+// What a PE says about the collective that it has entered.
+struct Arrival {
+  char name[24];
+  size_t bytes, dest;
+  int root, variant;
+  Origin origin;
+};
+
+// One PE's side of a team, in shared memory. A team has the same slot on all its members.
+struct alignas(64) Seat {
+  std::atomic<uint64_t> arrivals;  // never decreases, even when the slot goes to another team
+  std::atomic<bool> taken;
+  // For the checker. Nobody is ever more than one meeting ahead.
+  Arrival recent[2];
+  uint64_t first_claim[2];
+};
+
+struct Team {
+  unsigned slot, generation = 0;
+  int rank;
+  std::vector<int> members;  // their world ranks
+  std::atomic<bool> in_collective{false};
+  Origin entered_by;
+
+  int size() const { return int(members.size()); }
+  Seat& seat(int world_rank) const;
+  // Returns once every member has called it.
+  void meet(const Arrival&);
+};
+
+void start_teams();
+Team& team_from(TeamHandle);
+
+}  // namespace pytest_rocshmem

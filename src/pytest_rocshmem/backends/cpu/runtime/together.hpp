@@ -1,0 +1,58 @@
+// Calls that a wave or workgroup makes together. One thread carries them out for all.
+#pragma once
+
+#include "../checker/groups.hpp"
+#include "fault.hpp"
+#include "workgroup.hpp"
+
+namespace pytest_rocshmem {
+
+inline uint64_t word(const volatile void* pointer) { return uintptr_t(pointer); }
+
+template <class Visit>
+void for_each_gathered(Visit visit) {
+  visit(*workgroup->current);
+  for (Lane* lane = workgroup->current->member; lane; lane = lane->next) visit(*lane);
+}
+
+// `action` runs once the group has gathered, and leaves each lane's result in its `value`.
+template <class Action>
+uint64_t gather_and(Scope scope, const Call& call, Site site, Action action) {
+  Lane& lane = *workgroup->current;
+  lane.call = &call;
+  lane.site = site;
+  if (workgroup->gather(scope)) {
+    action();
+    workgroup->release_group();
+  }
+  return lane.value;
+}
+
+// A rocSHMEM call at any scope, from a kernel, a stream or the host.
+template <class Action>
+uint64_t together(Scope scope, const Call& call, Action action) {
+  uint64_t result = 0;
+  const auto run = [&] {
+    if constexpr (std::is_void_v<decltype(action())>) action();
+    else result = uint64_t(action());
+  };
+  if (!workgroup) {
+    guarded(run);
+  } else if (scope == Scope::thread) {
+    run();
+  } else {
+    return gather_and(scope, call, {}, [&] {
+      if (checking()) groups::check_call(scope);
+      run();
+      for_each_gathered([&](Lane& lane) { lane.value = result; });
+    });
+  }
+  return result;
+}
+
+template <class Action>
+uint64_t alone(Action action) {
+  return together(Scope::thread, {}, action);
+}
+
+}  // namespace pytest_rocshmem

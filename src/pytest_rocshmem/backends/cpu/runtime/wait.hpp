@@ -1,0 +1,53 @@
+// Waiting, from a kernel's thread, a stream or the host.
+#pragma once
+
+#include "../checker/deadlock.hpp"
+#include "fault.hpp"
+#include "workgroup.hpp"
+
+namespace pytest_rocshmem {
+
+// Waits for something that another thread or PE does.
+template <class Ready, class Describe>
+void wait_until(Ready ready, const Describe& describe) {
+  if (ready()) return;
+  if (workgroup) {
+    const Reason reason = Reason::of(describe);
+    do workgroup->yield(&reason);
+    while (!ready());
+    workgroup->current->polls = 0;
+    return workgroup->moved();
+  }
+  const auto line = [&] {
+    return format("  PE %d, %s, waits for %s\n", job.rank,
+                  worker_activity ? "on a stream" : "on the host", std::string(describe()).c_str());
+  };
+  deadlock::Watch watch;
+  for (Stall stall; !ready(); stall.rest()) {
+    stall.give_up_if_hopeless(Reason::of(line));
+    watch.look();
+  }
+}
+
+// Waits for this PE's streams or workgroups, which say for themselves what they are stuck on.
+template <class Ready>
+void wait_for_local_work(Ready ready) {
+  deadlock::Watch watch;
+  for (Stall stall;;) {
+    const uint32_t rings = doorbell_rings();
+    if (fault_status()) abandon();
+    if (ready()) return;
+    watch.look();
+    stall.rest_by_doorbell(rings);
+  }
+}
+
+// The kernel's thread has changed memory, or seen time pass, so it is not stuck.
+inline void note_effect() {
+  if (workgroup) workgroup->current->polls = 0;
+}
+
+// The kernel's thread looks at memory in a way that loops use to wait. `address` may be null.
+void note_poll(const void* address, size_t bytes);
+
+}  // namespace pytest_rocshmem

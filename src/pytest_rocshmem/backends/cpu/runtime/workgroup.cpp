@@ -1,0 +1,240 @@
+#include "workgroup.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "fault.hpp"
+#include "fiber.hpp"
+
+EXPORT PYTEST_ROCSHMEM_PER_THREAD uint3 threadIdx, blockIdx, blockDim, gridDim;
+
+namespace pytest_rocshmem {
+
+PYTEST_ROCSHMEM_PER_THREAD unsigned row_end;
+PYTEST_ROCSHMEM_PER_THREAD Workgroup* workgroup;
+
+namespace {
+
+std::mutex& lanes_mutex = *new std::mutex;
+Lane* free_lanes;
+
+Lane* borrow_lane() {
+  Lane* lane;
+  {
+    const std::lock_guard lock(lanes_mutex);
+    if (!free_lanes) {
+      constexpr int batch = 64;
+      Lane* lanes = new Lane[batch]();
+      for (int i = batch; i--;) lanes[i].next = std::exchange(free_lanes, lanes + i);
+    }
+    lane = std::exchange(free_lanes, free_lanes->next);
+  }
+  if (!lane->stack_top) lane->stack_top = allocate_stack();
+  return lane;
+}
+
+Position position_of(const Progress* innermost) {
+  Position position{};
+  for (auto* p = innermost; p && position.depth < Position::max_depth; p = p->caller)
+    position.steps[position.depth++] = p->step;
+  std::reverse(position.steps, position.steps + position.depth);
+  return position;
+}
+
+bool behind(const Lane& a, const Lane& b) {
+  const Position &p = a.position, &q = b.position;
+  const auto [i, j] = std::mismatch(p.steps, p.steps + p.depth, q.steps, q.steps + q.depth);
+  if (i != p.steps + p.depth && j != q.steps + q.depth) return *i < *j;
+  if (p.depth != q.depth) return p.depth > q.depth;
+  if (a.site.line != b.site.line) return a.site.line < b.site.line;
+  return a.call->name < b.call->name;
+}
+
+}  // namespace
+
+Workgroup::Workgroup(Launch& launch)
+    : launch(launch),
+      size(launch.block.x * launch.block.y * launch.block.z),
+      wave_shift(__builtin_ctz(job.wave_size)) {}
+
+Workgroup::~Workgroup() {
+  const std::lock_guard lock(lanes_mutex);
+  for (size_t i = borrowed.size(); i--;) borrowed[i]->next = std::exchange(free_lanes, borrowed[i]);
+}
+
+void Workgroup::run() {
+  started = 0;
+  recruited = false;
+  current = choose();
+  switches = switches + 1;
+  workgroup = this;
+  pytest_rocshmem_switch(&worker_stack_pointer, current->stack_pointer);
+  workgroup = nullptr;
+}
+
+void Workgroup::abandon() {
+  void* forgotten;
+  pytest_rocshmem_switch(&forgotten, worker_stack_pointer);
+  __builtin_unreachable();
+}
+
+void Workgroup::lane_main() {
+  Workgroup& self = *workgroup;
+  Lane& lane = *self.current;
+  for (;;) {
+    while (self.started < self.size) {
+      const unsigned row = self.started / blockDim.x;
+      self.row_start = row * blockDim.x;
+      threadIdx = {self.started - self.row_start, row % blockDim.y, row / blockDim.y};
+      row_end = blockDim.x;
+      self.started = self.row_start + blockDim.x;
+      lane.pinned = false;
+      lane.polls = 0;
+      lane.code = lane.progress = nullptr;
+      self.launch.entry->run_row(self.launch.arguments.data(), threadIdx.x);
+      if (lane.pinned) self.leave_wave(lane);
+    }
+    self.moved();
+    self.spare.push(&lane);
+    self.switch_to(self.choose());
+  }
+}
+
+// Cuts the running row after the current thread, and gives the rest back to be started elsewhere.
+inline Lane& Workgroup::pin() {
+  Lane& lane = *current;
+  if (!lane.pinned) {
+    lane.pinned = true;
+    row_end = lane.row_end = min(threadIdx.x + 1, blockDim.x);
+    lane.id = row_start + row_end - 1;
+    started = lane.id + 1;
+    ++waves[wave_of(lane.id)].busy;
+  }
+  lane.index = threadIdx;
+  return lane;
+}
+
+inline void Workgroup::leave_wave(const Lane& lane) {
+  Wave& wave = waves[wave_of(lane.id)];
+  if (!--wave.busy && !wave.waiting.empty()) waves_to_resolve |= 1u << wave_of(lane.id);
+}
+
+inline void Workgroup::make_runnable(Lane* lane) {
+  ++waves[wave_of(lane->id)].busy;
+  runnable.push(lane);
+}
+
+void Workgroup::lead(Queue group) {
+  Lane* head = group.front();
+  head->leads = true;
+  head->member = head->next;
+  make_runnable(head);
+}
+
+void Workgroup::resolve(Wave& wave) {
+  const Lane* last = wave.waiting.front();
+  for (const Lane* lane = last; lane; lane = lane->next)
+    if (behind(*lane, *last)) last = lane;
+  Queue all = std::exchange(wave.waiting, {}), group;
+  while (!all.empty()) {
+    Lane* lane = all.pop();
+    (behind(*last, *lane) ? wave.waiting : group).push(lane);
+  }
+  lead(group);
+}
+
+// The next lane to run, or null once every thread has ended.
+inline Lane* Workgroup::choose() {
+  if (started < size) {
+    if (!spare.empty()) return spare.pop();
+    Lane* lane = borrowed.emplace_back(borrow_lane());
+    lane->stack_pointer = prepare_stack(lane->stack_top, lane_main);
+    lane->reason = nullptr;
+    return lane;
+  }
+  for (; waves_to_resolve; waves_to_resolve &= waves_to_resolve - 1) {
+    Wave& wave = waves[__builtin_ctz(waves_to_resolve)];
+    if (!wave.busy) resolve(wave);
+  }
+  if (runnable.empty() && !at_barrier.empty()) lead(std::exchange(at_barrier, {}));
+  return runnable.empty() ? nullptr : runnable.pop();
+}
+
+inline void Workgroup::switch_to(Lane* lane) {
+  Lane& from = *current;
+  if (lane == &from) return;
+  if (!lane) return pytest_rocshmem_switch(&from.stack_pointer, worker_stack_pointer);
+  current = lane;
+  switches = switches + 1;
+  threadIdx = lane->index;
+  row_end = lane->row_end;
+  if (!runnable.empty()) __builtin_prefetch(runnable.front()->stack_pointer);
+  pytest_rocshmem_switch(&from.stack_pointer, lane->stack_pointer);
+}
+
+void Workgroup::yield(const Reason* stuck) {
+  Lane& lane = pin();
+  lane.reason = stuck;
+  runnable.push(&lane);
+  if (!stuck || started < size) {
+    moved();
+  } else if (++fruitless >= runnable.size()) {
+    fruitless = 0;
+    ++rounds_stuck;
+    if (!std::exchange(recruited, true)) launch.recruit();
+    const auto describe = [&] { return describe_waits(); };
+    stall.give_up_if_hopeless(Reason::of(describe));
+    stall.rest();
+  }
+  switch_to(choose());
+  lane.reason = nullptr;
+}
+
+void Workgroup::give_way() {
+  overdue = false;
+  if (fault_status()) abandon();
+  if (!std::exchange(recruited, true)) launch.recruit();
+  yield();
+}
+
+bool Workgroup::gather(Scope scope) {
+  if (overdue) give_way();
+  Lane& lane = pin();
+  lane.leads = false;
+  lane.polls = 0;
+  moved();
+  if (scope == Scope::wg) {
+    at_barrier.push(&lane);
+  } else {
+    lane.position = position_of(lane.progress);
+    waves[wave_of(lane.id)].waiting.push(&lane);
+  }
+  leave_wave(lane);
+  switch_to(choose());
+  return lane.leads;
+}
+
+void Workgroup::release_group() {
+  moved();
+  for (Lane* lane = current->member; lane;) make_runnable(std::exchange(lane, lane->next));
+}
+
+std::string Workgroup::describe_waits() const {
+  std::string text;
+  std::vector<const void*> places;
+  for (const Lane* lane = runnable.front(); lane; lane = lane->next) {
+    if (!lane->reason || std::count(places.begin(), places.end(), lane->code)) continue;
+    places.push_back(lane->code);
+    const Origin origin{job.rank, launch.entry->name, blockIdx, lane->index, lane->code};
+    text += format("  %s, waits for %s\n", describe(origin).c_str(), (*lane->reason)().c_str());
+  }
+  if (const uint64_t begun = launch.next_workgroup; begun < launch.workgroups())
+    text += format("  PE %d: %lu workgroups of %s cannot start, because only %u can be resident\n",
+                   job.rank, launch.workgroups() - begun, launch.entry->name,
+                   max_resident_workgroups);
+  return text;
+}
+
+}  // namespace pytest_rocshmem

@@ -1,0 +1,138 @@
+// Runs the threads of a resident workgroup on one operating-system thread.
+//
+// Threads start as iterations of a plain loop. One that has to wait keeps that stack, as a lane,
+// and the loop goes on from the next thread on another stack.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include "launch.hpp"
+#include "stall.hpp"
+
+namespace pytest_rocshmem {
+
+// The arguments of a call that a whole wave or workgroup makes together.
+struct Call {
+  const char* name;
+  uint64_t arguments[9];
+};
+
+// How far through the program a lane is. See Progress.
+struct Position {
+  static constexpr unsigned max_depth = 12;
+  unsigned depth, steps[max_depth];
+};
+
+struct alignas(64) Lane {
+  void* stack_pointer;
+  Lane* next;    // in the queue that it waits in
+  Lane* member;  // the next one in a gathered group
+  uint3 index;
+  unsigned id, row_end;
+  bool pinned, leads;  // pinned: it runs thread `id` and no further one
+  unsigned operand;
+  uint64_t value;
+
+  const Call* call;
+  Site site;
+  const void* code;  // where the kernel last called the runtime from
+  char* stack_top;
+  const Progress* progress;
+  const Reason* reason;
+  Position position;
+
+  unsigned polls, polling_x;  // since the thread last changed anything
+  uint32_t recent_states[16];
+};
+
+class Queue {
+ public:
+  bool empty() const { return !head; }
+  Lane* front() const { return head; }
+  unsigned size() const { return count; }
+  void push(Lane* lane) {
+    lane->next = nullptr;
+    (head ? tail->next : head) = lane;
+    tail = lane;
+    ++count;
+  }
+  Lane* pop() {
+    --count;
+    return std::exchange(head, head->next);
+  }
+
+ private:
+  Lane *head = nullptr, *tail = nullptr;
+  unsigned count = 0;
+};
+
+class Workgroup {
+ public:
+  explicit Workgroup(Launch&);
+  ~Workgroup();
+
+  // Runs the workgroup at blockIdx to its end.
+  void run();
+  [[noreturn]] void abandon();
+
+  // Lets the other threads run. With a reason, this one is stuck until memory changes.
+  void yield(const Reason* stuck = nullptr);
+  // The same, for a thread that has kept the processor for a while.
+  void give_way();
+  // A thread that was stuck goes on.
+  void moved() {
+    fruitless = rounds_stuck = 0;
+    stall.end();
+  }
+
+  // Waits for the workgroup, or for those of the wave that are at the same position. Returns true
+  // in one lane, the head of the group, which acts for all and then releases them.
+  bool gather(Scope);
+  void release_group();
+
+  unsigned wave_of(unsigned id) const { return id >> wave_shift; }
+  bool has_other_threads() const { return !runnable.empty() || started < size || !current->pinned; }
+  // Whether every other thread has run since this one became stuck.
+  bool all_stuck() const { return rounds_stuck > 0; }
+
+  Launch& launch;
+  const unsigned size;
+  Lane* current = nullptr;
+  volatile uint64_t switches = 0;
+  volatile bool overdue = false;  // a timer wanted give_way where it could not call it
+
+ private:
+  struct Wave {
+    unsigned busy = 0;  // pinned lanes that are not waiting for others of the workgroup
+    Queue waiting;
+  };
+
+  static void lane_main();
+  Lane& pin();
+  void leave_wave(const Lane&);
+  void make_runnable(Lane*);
+  void lead(Queue group);
+  void resolve(Wave&);
+  Lane* choose();
+  void switch_to(Lane*);
+  std::string describe_waits() const;
+
+  const unsigned wave_shift;
+  unsigned started = 0, row_start = 0, fruitless = 0, rounds_stuck = 0;
+  uint32_t waves_to_resolve = 0;
+  bool recruited = false;
+  Queue runnable, at_barrier, spare;
+  Wave waves[32];
+  std::vector<Lane*> borrowed;
+  void* worker_stack_pointer = nullptr;
+  Stall stall;
+};
+
+// Null outside a kernel.
+extern PYTEST_ROCSHMEM_PER_THREAD Workgroup* workgroup;
+
+// Remembers where the kernel called from. For the functions that kernels call directly.
+#define NOTE_CALLER() \
+  if (workgroup) workgroup->current->code = __builtin_return_address(0)
+
+}  // namespace pytest_rocshmem

@@ -1,0 +1,154 @@
+"""Builds the runtime, and kernel files as shared libraries that link to it."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...cache import Cache, Product
+from ...errors import CompileError, SetupError
+from ..interface import NATIVE, Options, Toolchain
+from ..tools import ask, include_line, run_compiler, sources_digest, write_source
+
+if TYPE_CHECKING:
+    from ..source import Source
+
+_HERE = Path(__file__).parent
+_COMMON = (
+    "-std=c++17",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-fno-strict-aliasing",
+    "-U_FORTIFY_SOURCE",
+    "-Wno-attributes",
+    f"-I{_HERE / 'include'}",
+    f"-I{NATIVE / 'portable'}",
+    f"-I{NATIVE}",
+)
+_KERNELS = (
+    "-gdwarf-4",  # older addr2line misreads version 5
+    "-g1",
+    "-fno-finite-loops",  # an endless loop must hang, as it would on a GPU
+    "-fno-optimize-sibling-calls",  # the runtime finds the caller's line by the return address
+    "-fno-threadsafe-statics",  # a thread can be switched away from while it holds the guard
+    "-fstack-clash-protection",
+    "-ffunction-sections",
+    "-fdata-sections",
+)
+_INSTRUMENT_GCC = (
+    "--param=tsan-distinguish-volatile=1",
+    "--param=tsan-instrument-func-entry-exit=0",
+    "-Wno-tsan",
+)
+_INSTRUMENT_CLANG = (
+    *("-mllvm", "-tsan-distinguish-volatile=1"),
+    *("-mllvm", "-tsan-instrument-func-entry-exit=0"),
+    *("-mllvm", "-tsan-instrument-read-before-write=1"),
+)
+
+# Lets the runtime reach a thread's __shared__ memory before any kernel has.
+_TOUCH = """
+extern "C" __attribute__((visibility("default"))) void* pytest_rocshmem_touch() {
+  static thread_local char anchor;
+  return &anchor;
+}
+"""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    version: str
+
+    @classmethod
+    def find(cls) -> Compiler:
+        chosen = shlex.split(os.environ.get("CXX", ""))
+        for command in [chosen] if chosen else [["c++"], ["g++"], ["clang++"]]:
+            if program := shutil.which(command[0]):
+                return cls((program, *command[1:]), ask(program, *command[1:], "--version"))
+        missing = (
+            f"CXX names {chosen[0]}, which was not found" if chosen else "there is none on PATH"
+        )
+        raise SetupError(
+            f"the cpu backend needs a C++17 compiler, and {missing}. "
+            "Install g++ (11 or newer) or clang++, or set CXX to one."
+        )
+
+    @property
+    def is_clang(self) -> bool:
+        return "clang" in self.version
+
+
+def compile_runtime(compiler: Compiler, work: Path, flags: Sequence[str] = ()) -> Path:
+    sources = [NATIVE / "shim.cpp", *sorted(_HERE.glob("*/*.cpp"))]
+    unit = write_source(work / "runtime.cpp", "".join(map(include_line, sources)))
+    run_compiler(
+        *compiler.command,
+        *_COMMON,
+        *("-O2", "-Wall", "-Wextra", "-D__AMDGCN_WAVEFRONT_SIZE=64", *flags),
+        *("-shared", "-pthread", unit, "-o", "runtime.so", "-ldl", "-lrt", "-Wl,-z,now"),
+        cwd=work,
+    )
+    return work / "runtime.so"
+
+
+class CpuToolchain(Toolchain):
+    prelude = "#include <hip/hip_runtime.h>\n#include <entry.h>\n"
+
+    def __init__(self, cache: Cache, wave_size: int, checked: bool) -> None:
+        self._compiler = compiler = Compiler.find()
+        try:
+            self.runtime = cache.get(
+                ("cpu runtime", compiler, sources_digest(_HERE, NATIVE)),
+                lambda work: Product(compile_runtime(compiler, work)),
+            ).file
+        except CompileError as error:
+            raise SetupError(
+                f"{compiler.command[0]} cannot build the cpu backend. Set CXX to g++ 11 or newer, "
+                f"or to clang++.\n{error}"
+            ) from None
+        self._flags = [
+            *_COMMON,
+            f"-D__AMDGCN_WAVEFRONT_SIZE={wave_size}",
+            "-O1" if checked else "-O2",
+        ]
+        self._instrument: list[str] = []
+        self._link = ["-shared", "-Wl,--gc-sections,-z,defs,-z,now", "-lm"]
+        if checked:
+            self._instrument = ["-fsanitize=thread"]
+            self._instrument += _INSTRUMENT_CLANG if compiler.is_clang else _INSTRUMENT_GCC
+            self._link.append("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset")
+        self.identity = (self.runtime, self._flags, checked)
+
+    def preprocess(self, unit: Path, options: Options) -> str:
+        includes = [f"-I{folder}" for folder in options.include_dirs]
+        command = [*self._compiler.command, *self._flags, *includes, *options.flags]
+        return run_compiler(*command, "-E", "-x", "c++", unit, cwd=unit.parent)
+
+    def build(self, unit: Path, source: Source, probes: str, options: Options) -> Path:
+        from .rewrite import rewrite
+
+        work = unit.parent
+        write_source(work / "unit.ii", rewrite(source) + probes + _TOUCH)
+        flags = [*self._flags, *_KERNELS, *self._instrument, *options.flags]
+        run_compiler(*self._compiler.command, *flags, "-c", "unit.ii", cwd=work)
+        # Apart from compiling, so that ThreadSanitizer's own library is not linked.
+        libraries = [flag for flag in options.flags if flag.startswith(("-l", "-L", "-Wl,"))]
+        link = ["unit.o", self.runtime, *self._link, *libraries, "-o", "module.so"]
+        run_compiler(*self._compiler.command, *link, cwd=work)
+        return work / "module.so"
+
+    def entry(self, symbol: str, kernel: str, name: str) -> str:
+        return (
+            f'extern "C" __attribute__((visibility("default"))) const pytest_rocshmem::Entry {symbol}'
+            f" = pytest_rocshmem::entry_of<{kernel}>({kernel}, {json.dumps(name)});"
+        )
+
+    def function_name(self, binary: Path, symbols: Sequence[str]) -> list[str]:
+        return list(symbols)

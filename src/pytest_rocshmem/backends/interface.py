@@ -1,0 +1,119 @@
+"""What the rest of the plugin needs from a backend."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..rendezvous import Waiter
+
+if TYPE_CHECKING:
+    from ..cache import Cache
+    from .device import Device
+    from .shim import Shim
+    from .source import Source
+
+NATIVE = Path(__file__).parent / "native"
+
+
+@dataclass(frozen=True)
+class Description:
+    device: str
+    library: str
+
+
+@dataclass(frozen=True)
+class Locality:
+    rank: int  # among the PEs of this host
+    size: int
+    spans_hosts: bool
+
+
+@dataclass(frozen=True)
+class Properties:
+    wave_size: int
+    compute_units: int
+    max_resident_workgroups: int
+    max_shared_bytes: int
+    wall_clock_rate: float  # of wall_clock64, in Hz
+    is_gpu: bool
+
+
+@dataclass(frozen=True)
+class Options:
+    """How the user wants a kernel file compiled."""
+
+    include_dirs: Sequence[Path] = ()
+    flags: Sequence[str] = ()
+
+
+class Toolchain(ABC):
+    """Builds a module in two steps, with a look at the preprocessed text between them."""
+
+    identity: object  # part of the cache key
+    prelude = ""  # comes before the kernel file
+
+    @abstractmethod
+    def preprocess(self, unit: Path, options: Options) -> str: ...
+
+    @abstractmethod
+    def build(self, unit: Path, source: Source, probes: str, options: Options) -> Path:
+        """Build `unit`, which `source` was preprocessed from, with `probes` appended."""
+
+    def entry(self, symbol: str, kernel: str, name: str) -> str:
+        """Define `symbol` so that the kernel, a C++ expression, can be found in the binary."""
+        return f'extern "C" {{ __attribute__((device, used)) auto {symbol} = {kernel}; }}'
+
+    def function_name(self, binary: Path, symbols: Sequence[str]) -> list[str]:
+        """The names by which to ask the driver for the kernels behind these entries."""
+        from .elf import pointer_targets
+
+        return pointer_targets(binary, symbols)
+
+
+class Checker(Waiter):
+    """Hears what the host does. Only the cpu backend makes use of it."""
+
+    def begin_test(self) -> None:
+        pass
+
+    def status(self) -> int:
+        """What was found in host calls, which return nothing themselves."""
+        return 0
+
+    def give_up(self) -> None:
+        """This PE has left the test early, so its peers may wait in vain."""
+
+
+@dataclass(frozen=True)
+class Library:
+    """A backend as loaded in one PE, before rocSHMEM is started."""
+
+    device: Device
+    shim: Shim
+    toolchain: Toolchain
+    properties: Properties
+    checker: Checker = field(default_factory=Checker)
+
+    def prepare_module(self, module: int) -> None:
+        self.device.check(self.shim.module_init(module), "initializing a module")
+        self.device.synchronize_stream(0)
+
+
+class Backend(ABC):
+    has_checker = False
+
+    @abstractmethod
+    def describe(self) -> Description:
+        """Find all that is needed without touching a device, or raise SetupError."""
+
+    @abstractmethod
+    def open(self, locality: Locality, cache: Cache) -> Library: ...
+
+    def host_services(self, local_pes: int) -> AbstractContextManager[Mapping[str, str]]:
+        """Run what a host's PEs need beside them, and give their environment variables."""
+        return nullcontext({})

@@ -1,0 +1,85 @@
+// From a Number back to its C++ type, and the waits on it, for the cpu and nvshmem libraries.
+#pragma once
+
+#include <rocshmem/primitives.hpp>
+
+// ROW(Number, C++ type, name in the typed calls)
+#define PYTEST_ROCSHMEM_FOR_NUMBERS(ROW)                                        \
+  ROW(i8, int8_t, int8) ROW(u8, uint8_t, uint8) ROW(i16, int16_t, int16)        \
+  ROW(u16, uint16_t, uint16) ROW(i32, int32_t, int32) ROW(u32, uint32_t, uint32) \
+  ROW(i64, int64_t, int64) ROW(u64, uint64_t, uint64) ROW(f16, __half, half)    \
+  ROW(bf16, __hip_bfloat16, bfloat16) ROW(f32, float, float) ROW(f64, double, double)
+
+namespace pytest_rocshmem {
+
+// Calls `visitor` with a null pointer to the number's type.
+template <class Visitor>
+__device__ auto visit(Number number, Visitor visitor) {
+#define CASE(tag, T, name) \
+  if (number == Number::tag) return visitor(static_cast<T*>(nullptr));
+  PYTEST_ROCSHMEM_FOR_NUMBERS(CASE)
+#undef CASE
+  __builtin_unreachable();
+}
+
+template <size_t bytes> struct Unsigned;
+template <> struct Unsigned<1> { using type = uint8_t; };
+template <> struct Unsigned<2> { using type = uint16_t; };
+template <> struct Unsigned<4> { using type = uint32_t; };
+template <> struct Unsigned<8> { using type = uint64_t; };
+
+template <class T>
+__device__ T load_fresh(const T* address) {
+  using Bits = typename Unsigned<sizeof(T)>::type;
+  return from_bits<T>(*reinterpret_cast<const volatile Bits*>(address));
+}
+
+template <class T>
+__device__ T operand(const Condition& condition, size_t index) {
+  if (condition.values) return static_cast<const T*>(condition.values)[index];
+  return from_bits<T>(condition.value);
+}
+
+template <class T>
+__device__ bool holds(const Condition& condition, size_t index) {
+  const T seen = load_fresh(static_cast<const T*>(condition.ivars) + index);
+  const T wanted = operand<T>(condition, index);
+  switch (condition.comparison) {
+    case rocshmem::ROCSHMEM_CMP_EQ: return seen == wanted;
+    case rocshmem::ROCSHMEM_CMP_NE: return seen != wanted;
+    case rocshmem::ROCSHMEM_CMP_GT: return seen > wanted;
+    case rocshmem::ROCSHMEM_CMP_GE: return seen >= wanted;
+    case rocshmem::ROCSHMEM_CMP_LT: return seen < wanted;
+    default: return seen <= wanted;
+  }
+}
+
+// One look at a wait's condition. `result` carries progress from look to look, starting at 0, and
+// holds the call's return value once this returns true.
+template <class T>
+__device__ bool poll(Wait kind, const Condition& condition, size_t& result) {
+  const auto included = [&](size_t i) { return !condition.status || !condition.status[i]; };
+  if (kind == Wait::test) {
+    result = holds<T>(condition, 0);
+    return true;
+  }
+  if (kind == Wait::one || kind == Wait::all) {
+    while (result < condition.count && (!included(result) || holds<T>(condition, result))) ++result;
+    return result == condition.count;
+  }
+  bool empty = true;
+  for (size_t i = 0; i < condition.count; ++i) {
+    if (!included(i)) continue;
+    empty = false;
+    if (!holds<T>(condition, i)) continue;
+    if (kind == Wait::any) {
+      result = i;
+      return true;
+    }
+    condition.indices[result++] = i;
+  }
+  if (empty && kind == Wait::any) result = SIZE_MAX;
+  return empty || result > 0;
+}
+
+}  // namespace pytest_rocshmem

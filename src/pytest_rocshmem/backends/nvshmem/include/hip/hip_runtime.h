@@ -1,0 +1,41 @@
+// HIP's device language for nvcc: what CUDA lacks or spells differently.
+#pragma once
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <hip/hip_runtime_api.h>
+
+#ifdef __CUDACC__
+#include "../atomics.h"
+
+__device__ inline long long wall_clock64() {
+  unsigned long long nanoseconds;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds)::"memory");
+  return (long long)(nanoseconds / 10);  // 100 MHz, as on AMD GPUs
+}
+
+__device__ inline unsigned __lane_id() {
+  unsigned lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
+
+__device__ inline void __builtin_amdgcn_s_sleep(int) { __nanosleep(32); }
+__device__ inline void __builtin_amdgcn_wave_barrier() { __syncwarp(__activemask()); }
+
+#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
+#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
+#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
+#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
+#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
+#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
+#define __ballot(...) static_cast<unsigned long long>(__ballot_sync(__activemask(), __VA_ARGS__))
+#define __ballot64 __ballot
+#else
+void __threadfence_system();  // for inline device code that the host compiler only reads
+#endif

@@ -1,0 +1,53 @@
+"""Finds NVIDIA GPUs, nvcc and NVSHMEM, without starting CUDA."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...errors import SetupError
+from ..tools import ask
+
+INSTALL_HINT = "Install pytest-rocshmem with its [nvshmem] extra."
+
+
+def gpu_names() -> list[str]:
+    if not shutil.which("nvidia-smi"):
+        raise SetupError("there is no NVIDIA driver (no nvidia-smi). Use --rocshmem-backend=cpu.")
+    names = ask("nvidia-smi", "--query-gpu=name", "--format=csv,noheader").splitlines()
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        chosen = [entry for entry in visible.split(",") if entry and not entry.startswith("-")]
+        names = names[: len(chosen)]
+    if not names:
+        raise SetupError("no NVIDIA GPU is visible. Check CUDA_VISIBLE_DEVICES.")
+    return names
+
+
+@dataclass(frozen=True)
+class Installation:
+    nvcc: str
+    nvcc_version: str
+    home: Path
+    version: str
+
+    @classmethod
+    def find(cls) -> Installation:
+        toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+        nvcc = shutil.which("nvcc") or shutil.which(toolkit / "bin/nvcc")
+        if not nvcc:
+            raise SetupError("nvcc was not found. Install the CUDA toolkit, or set CUDA_HOME.")
+        if "NVSHMEM_HOME" in os.environ:
+            home = Path(os.environ["NVSHMEM_HOME"])
+        elif find_spec("nvidia") and (wheel := find_spec("nvidia.nvshmem")):
+            home = Path(next(iter(wheel.submodule_search_locations or ())))
+        else:
+            raise SetupError(f"NVSHMEM was not found. {INSTALL_HINT} Or set NVSHMEM_HOME.")
+        header = home / "include/non_abi/nvshmem_version.h"
+        if not header.is_file():
+            raise SetupError(f"{home} does not hold NVSHMEM 3. Correct NVSHMEM_HOME.")
+        parts = re.findall(r"VENDOR_(?:MAJOR|MINOR|PATCH)_VERSION (\d+)", header.read_text())
+        return cls(nvcc, ask(nvcc, "--version"), home, ".".join(parts))

@@ -1,0 +1,111 @@
+"""Builds kernel files with nvcc, and links them with the parts of the adapter that they call."""
+
+from __future__ import annotations
+
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...cache import Cache, Product
+from ..interface import NATIVE, Options, Toolchain
+from ..tools import include_line, run_compiler, sources_digest, write_source
+from .installation import Installation
+
+if TYPE_CHECKING:
+    from ..source import Source
+
+_HERE = Path(__file__).parent
+_ADAPTER = _HERE / "adapter"
+_LANGUAGE = (
+    "-std=c++17",
+    "--expt-relaxed-constexpr",
+    "--extended-lambda",
+    "-D__NV_NO_VECTOR_DEPRECATION_DIAG",  # HIP has the 32-byte vectors that CUDA 13 deprecates
+)
+# The template arguments of pytest_rocshmem::reduce, in its mangled name.
+_REDUCTION = re.compile(r"_ZN15pytest_rocshmem6reduceIL\w+?E(\d)EL\w+?E(\d)EL\w+?E(\d+)ELb(\d)E")
+
+Part = tuple[str, ...]  # a file of the adapter, and its flags
+
+
+class NvccToolchain(Toolchain):
+    prelude = "#include <hip/hip_runtime.h>\n"
+
+    def __init__(self, installation: Installation, architecture: str, cache: Cache) -> None:
+        self._installation, self._cache = installation, cache
+        self._target = f"-arch={architecture}"
+        # As on AMD GPUs, any kernel can be launched with 1024 threads.
+        self._device = (self._target, "-rdc=true", "-maxrregcount=64", "-x", "cu")
+        headers = sources_digest(_HERE / "include", NATIVE / "portable")
+        self._adapter_key = (installation, architecture, _LANGUAGE, self._device, headers)
+        self.identity = (self._adapter_key, sources_digest(_HERE, NATIVE))
+
+    def _nvcc(self, work: Path, options: Options, *arguments: str | Path) -> str:
+        # nvcc splits its arguments at commas and hands them to a shell, so paths go another way.
+        folders = [_HERE / "include", NATIVE / "portable", NATIVE, *options.include_dirs]
+        environment = {
+            "CPATH": os.pathsep.join(map(str, folders)),
+            "CPLUS_INCLUDE_PATH": str(self._installation.home / "include"),
+            "TMPDIR": ".",
+        }
+        command = (self._installation.nvcc, *_LANGUAGE, *arguments, *options.flags)
+        return run_compiler(*command, cwd=work, env=environment)
+
+    def preprocess(self, unit: Path, options: Options) -> str:
+        return self._nvcc(unit.parent, options, *self._device, "-E", unit.name)
+
+    def build(self, unit: Path, source: Source, probes: str, options: Options) -> Path:
+        from ..elf import undefined
+
+        work = unit.parent
+        write_source(work / "module.cu", include_line(unit) + probes)
+        self._nvcc(work, options, *self._device, "-cubin", "module.cu", "-o", "kernels.cubin")
+        parts: list[Part] = [("device.cu",)]
+        for symbol in undefined(work / "kernels.cubin"):
+            if match := _REDUCTION.match(symbol):
+                values = zip(("SCOPE", "OP", "NUMBER", "SCATTER"), match.groups(), strict=True)
+                parts.append(("reduce.cu", *(f"-DWANTED_{name}={value}" for name, value in values)))
+            elif symbol.startswith("_ZN15pytest_rocshmem8exchange"):
+                parts.append(("exchange.cu",))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            built = list(pool.map(self._part, parts))
+        objects = [_link_into(work, file) for file in built]
+        library = _link_into(work, self._installation.home / "lib/libnvshmem_device.a")
+        link = (self._target, "-dlink", "-cubin", "-cudadevrt", "none", "kernels.cubin")
+        self._nvcc(work, Options(), *link, *objects, library, "-o", "module.cubin")
+        return work / "module.cubin"
+
+    def _part(self, part: Part) -> Path:
+        file, *flags = part
+
+        def build(work: Path) -> Product:
+            # Named apart, because nvcc derives the names of static symbols from the file's.
+            name = re.sub(r"\W", "_", "".join(part)) + ".cu"
+            write_source(work / name, include_line(_ADAPTER / file))
+            self._nvcc(work, Options(), *self._device, *flags, "-cubin", name, "-o", "part.cubin")
+            return Product(work / "part.cubin")
+
+        shared = [*sorted(_ADAPTER.glob("*.*h*")), NATIVE / "numbers.hpp"]
+        texts = [path.read_bytes() for path in (_ADAPTER / file, *shared)]
+        return self._cache.get((self._adapter_key, part, texts), build).file
+
+    def host_library(self) -> Path:
+        return self._cache.get(
+            (self.identity, "host"), lambda work: Product(self.compile_host(work))
+        ).file
+
+    def compile_host(self, work: Path, *flags: str) -> Path:
+        sources = include_line(_ADAPTER / "host.cpp") + include_line(NATIVE / "shim.cpp")
+        write_source(work / "host.cpp", sources)
+        warnings = ",".join(("-fPIC", "-fvisibility=hidden", "-Wall", "-Wextra", *flags))
+        # NVSHMEM's and CUDA's symbols stay undefined; both are loaded first.
+        build = ("-O2", "-shared", "-cudart", "none", "-cudadevrt", "none", "-Xcompiler", warnings)
+        self._nvcc(work, Options(), *build, "host.cpp", "-o", "host.so")
+        return work / "host.so"
+
+
+def _link_into(work: Path, file: Path) -> str:
+    (work / file.name).symlink_to(file)
+    return file.name

@@ -1,0 +1,1 @@
+"""Compiles kernel files, and launches their kernels."""

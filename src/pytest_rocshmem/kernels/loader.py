@@ -1,0 +1,98 @@
+"""The `kernels` fixture."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..backends.interface import Options
+from ..errors import CompileError
+from ..shmem.runtime import Runtime
+from .build import Recipe
+from .module import Module
+
+StrPath = str | os.PathLike[str]
+
+
+class Kernels:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._modules: dict[Recipe, Module] = {}
+
+    def __repr__(self) -> str:
+        return "<kernels>"
+
+    def load(
+        self,
+        path: StrPath,
+        *,
+        defines: Mapping[str, object] | None = None,
+        include_dirs: Iterable[StrPath] = (),
+        flags: Iterable[str] = (),
+    ) -> Module:
+        """Compile a kernel file. Relative paths start at the folder of the calling file."""
+        __tracebackhide__ = True
+        folder = _calling_folder()
+        file = folder / path
+        if not file.is_file():
+            raise FileNotFoundError(f"there is no kernel file {file}")
+        return self._module(file, defines, _folders(folder, include_dirs), flags)
+
+    def compile(
+        self,
+        source: str,
+        *,
+        defines: Mapping[str, object] | None = None,
+        include_dirs: Iterable[StrPath] = (),
+        flags: Iterable[str] = (),
+    ) -> Module:
+        """Compile HIP text. It can include headers that lie beside the calling file."""
+        __tracebackhide__ = True
+        folder = _calling_folder()
+        return self._module(source, defines, (*_folders(folder, include_dirs), folder), flags)
+
+    def _module(
+        self,
+        source: Path | str,
+        defines: Mapping[str, object] | None,
+        include_dirs: tuple[Path, ...],
+        flags: Iterable[str],
+    ) -> Module:
+        __tracebackhide__ = True
+        words = tuple(shlex.split(flags) if isinstance(flags, str) else flags)
+        macros = tuple(_macro(name, value) for name, value in (defines or {}).items())
+        recipe = Recipe(source, macros, Options(include_dirs, words))
+        if recipe not in self._modules or self._modules[recipe]._is_stale():
+            try:
+                self._modules[recipe] = Module(recipe, self._runtime)
+            except CompileError as error:
+                raise CompileError(str(error)) from None
+        return self._modules[recipe]
+
+
+def _calling_folder() -> Path:
+    return Path(sys._getframe(2).f_code.co_filename).absolute().parent
+
+
+def _folders(base: Path, given: Iterable[StrPath]) -> tuple[Path, ...]:
+    __tracebackhide__ = True
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    folders = tuple(base / path for path in paths)
+    for folder in folders:
+        if not folder.is_dir():
+            raise FileNotFoundError(f"include_dirs names {folder}, which is no folder")
+    return folders
+
+
+def _macro(name: str, value: object) -> tuple[str, str]:
+    __tracebackhide__ = True
+    text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?", name) or "\n" in text:
+        raise ValueError(
+            f"defines={{{name!r}: {value!r}}} is not a macro's name and one line of text"
+        )
+    return name, text

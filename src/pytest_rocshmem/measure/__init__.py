@@ -1,0 +1,1 @@
+"""Timing, and its tables and plots."""

@@ -1,0 +1,52 @@
+"""The figures derived from a timing, and the closing table of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+UNITS = {"GB/s": 10**9, "GiB/s": 2**30}
+
+# The key in extra_info, the heading, and the format.
+_COLUMNS = (
+    ("message_bytes", "Size (B)", "d"),
+    ("timed_messages", "Timed msgs", "d"),
+    ("latency_us", "Latency (µs)", ".3f"),
+    ("bandwidth", "Bandwidth ({unit})", ".3f"),
+    ("messages_per_second", "Rate (msg/s)", ",.0f"),
+    ("enqueue_us", "Enqueue (µs)", ".3f"),
+    ("share_of_reference", "Of reference copy", ".0%"),
+)
+
+
+def derive(info: Mapping[str, Any], seconds: float) -> dict[str, float]:
+    figures = {"latency_us": seconds * 1e6, "messages_per_second": 1 / seconds}
+    if info["message_bytes"]:
+        figures["bandwidth"] = (
+            info["message_bytes"] * info["traffic"] / seconds / UNITS[info["unit"]]
+        )
+    if "reference_us" in info:
+        figures["share_of_reference"] = info["reference_us"] / figures["latency_us"]
+    return figures
+
+
+def grouped(benchmarks: Sequence[Any]) -> dict[tuple[str, str], list[Any]]:
+    """The device benchmarks, by title and unit."""
+    groups: dict[tuple[str, str], list[Any]] = {}
+    for benchmark in benchmarks:
+        if "latency_us" in benchmark.extra_info:
+            title = benchmark.group or benchmark.name.partition("[")[0]
+            groups.setdefault((title, benchmark.extra_info["unit"]), []).append(benchmark)
+    return groups
+
+
+def table_lines(benchmarks: Sequence[Any], unit: str) -> Iterator[str]:
+    infos = [benchmark.extra_info for benchmark in benchmarks]
+    columns = [["Name", *(benchmark.name for benchmark in benchmarks)]]
+    for key, heading, style in _COLUMNS:
+        if any(key in info for info in infos):
+            cells = (format(info[key], style) if key in info else "-" for info in infos)
+            columns.append([heading.format(unit=unit), *cells])
+    widths = [max(map(len, column)) for column in columns]
+    for name, *cells in zip(*columns, strict=True):
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])

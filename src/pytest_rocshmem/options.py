@@ -1,0 +1,142 @@
+"""The command-line options. Each is also an ini key, with underscores."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+
+from . import backends
+
+CHECK_LEVELS = ("off", "on", "strict")
+
+
+def one_of(*choices: object) -> Callable[[object], Any]:
+    def parse(given: object) -> Any:
+        for choice in choices:
+            if str(choice) == str(given):
+                return choice
+        raise ValueError(f"choose from {', '.join(map(str, choices))}")
+
+    return parse
+
+
+def whole_number(least: int) -> Callable[[object], int]:
+    def parse(given: object) -> int:
+        if not re.fullmatch(r"[0-9]{1,19}", str(given)) or int(str(given)) < least:
+            raise ValueError(f"give a whole number of at least {least}")
+        return int(str(given))
+
+    return parse
+
+
+def seconds(given: object) -> float:
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+|[0-9]+\.", str(given)):
+        raise ValueError("give a number of seconds, or 0 for no limit")
+    return float(str(given))
+
+
+def byte_count(given: object) -> int:
+    match = re.fullmatch(r"([0-9]*\.?[0-9]+) *([KMGT]?)(?:i?B)?", str(given).strip(), re.IGNORECASE)
+    count = match and int(float(match[1]) * 1024 ** " KMGT".index(match[2].upper() or " "))
+    if not count:
+        raise ValueError("give a size such as 1048576, 64M or 2GiB")
+    return count
+
+
+class Option(NamedTuple):
+    parse: Callable[[Any], Any]
+    default: object
+    metavar: str
+    help: str
+
+
+OPTIONS = {
+    "backend": Option(
+        one_of("auto", *backends.NAMES), "auto", "NAME", "auto (default), rocm, nvshmem or cpu"
+    ),
+    "pes": Option(
+        whole_number(1), 2, "N", "PE count where no marker or launcher gives one (default 2)"
+    ),
+    "timeout": Option(
+        seconds, None, "S", "limit for one test, less compiling (default 120; 0 for none)"
+    ),
+    "check": Option(
+        one_of(*CHECK_LEVELS),
+        "on",
+        "LEVEL",
+        "the cpu backend's checker: on (default), off or strict",
+    ),
+    "wave_size": Option(
+        one_of(64, 32), 64, "N", "the cpu backend's wave width: 64 (default) or 32"
+    ),
+    "heap_size": Option(
+        byte_count, None, "SIZE", "symmetric heap per PE (default ROCSHMEM_HEAP_SIZE, or 1G)"
+    ),
+    "seed": Option(
+        whole_number(0), 0, "N", "seed of the checker's and Hypothesis's choices (default 0)"
+    ),
+    "launch": Option(
+        one_of("auto", "pool", "inplace"),
+        "auto",
+        "MODE",
+        "under a launcher: auto (default), pool or inplace",
+    ),
+    "mpiexec": Option(
+        str, None, "COMMAND", "launcher of the pool (default: mpiexec beside Python, or on PATH)"
+    ),
+    "cache_dir": Option(
+        Path, None, "DIR", "where compiled kernels are kept (default ~/.cache/pytest-rocshmem)"
+    ),
+}
+
+
+def add_options(parser: pytest.Parser) -> None:
+    group = parser.getgroup("rocshmem", "rocSHMEM kernels")
+    for name, option in OPTIONS.items():
+        group.addoption(
+            _flag(name), dest=f"rocshmem_{name}", metavar=option.metavar, help=option.help
+        )
+        parser.addini(f"rocshmem_{name}", option.help, default=None)
+
+
+def setting(config: pytest.Config, name: str) -> Any:
+    option, key = OPTIONS[name], f"rocshmem_{name}"
+    source, given, base = _flag(name), config.getoption(key), config.invocation_params.dir
+    if given is None:
+        source, given, base = key, _ini_value(config, key), config.rootpath
+    if given is None:
+        return option.default
+    value = parsed(source, option.parse, given)
+    return base / value.expanduser() if isinstance(value, Path) else value
+
+
+def parsed(source: str, parse: Callable[[Any], Any], given: object) -> Any:
+    try:
+        return parse(given)
+    except ValueError as error:
+        raise pytest.UsageError(f"{source}={given!r} is not valid: {error}") from None
+
+
+def cache_folder(config: pytest.Config) -> Path:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    chosen: Path | None = setting(config, "cache_dir")
+    return chosen or home / "pytest-rocshmem"
+
+
+def _flag(name: str) -> str:
+    return f"--rocshmem-{name.replace('_', '-')}"
+
+
+def _ini_value(config: pytest.Config, key: str) -> object:
+    try:
+        return config.getini(key)
+    except TypeError:
+        # In [tool.pytest] a number is natural, though pytest wants one declared type for a key.
+        from .runner.internals import raw_ini_value
+
+        return raw_ini_value(config, key)

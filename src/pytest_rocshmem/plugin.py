@@ -1,0 +1,111 @@
+"""The entry point. Until a PE test is selected, it imports nothing heavy and changes nothing."""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Generator
+from typing import IO, TYPE_CHECKING
+
+import pytest
+
+from . import markers, options
+from .runner import launcher
+
+if TYPE_CHECKING:
+    from .summary import Summary
+
+pytest_plugins = ["pytest_rocshmem.fixtures"]
+
+_WORKER = "rocshmem-worker"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    options.add_options(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for description in markers.DESCRIPTIONS:
+        config.addinivalue_line("markers", description)
+    for name in options.OPTIONS:
+        options.setting(config, name)
+    if not config.pluginmanager.has_plugin(_WORKER):
+        config.pluginmanager.register(_Lookout(config))
+
+
+def pytest_plugin_registered(
+    plugin: object, plugin_name: str, manager: pytest.PytestPluginManager
+) -> None:
+    if plugin_name == _WORKER:
+        from .pe_side import PeSide
+
+        manager.register(PeSide(plugin), PeSide.NAME)  # type: ignore[arg-type]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if len(counts := markers.pe_counts(metafunc.definition)) > 1:
+        metafunc.fixturenames.append(markers.COUNT_PARAMETER)
+        ids = [f"pes{count}" for count in counts]
+        metafunc.parametrize(markers.COUNT_PARAMETER, counts, ids=ids)
+
+
+class _Lookout:
+    """Watches a run that is not a PE's for PE tests."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._first_path = list(sys.path)
+        self._launch = launcher.detect()
+        self._held_back: tuple[io.StringIO, IO[str]] | None = None
+        self._summary: Summary | None = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        # Whether this rank is to print a report of its own is known only after collection.
+        if self._launch and self._launch.rank:
+            from .runner.internals import redirect_terminal
+
+            held = io.StringIO()
+            self._held_back = held, redirect_terminal(self._config, held)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> Generator[None, None, None]:
+        if any(map(markers.is_pe_test, session.items)):
+            self._take_over(session)
+        self._release_terminal()
+        yield
+
+    def _take_over(self, session: pytest.Session) -> None:
+        config = self._config
+        stops = session.testsfailed and not config.option.continue_on_collection_errors
+        only_lists = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test")
+        if not stops and not any(getattr(config.option, name, False) for name in only_lists):
+            from .control import take_over
+
+            take_over(session, self._launch, self._first_path)
+        elif self._held_back:
+            from .runner.mpi import leave_quietly
+
+            leave_quietly()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._release_terminal()
+
+    def _release_terminal(self) -> None:
+        if self._held_back:
+            from .runner.internals import redirect_terminal
+
+            (held, terminal), self._held_back = self._held_back, None
+            redirect_terminal(self._config, terminal)
+            terminal.write(held.getvalue())
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if facts := getattr(report, "rocshmem", None):
+            if not self._summary:
+                from .summary import Summary
+
+                self._summary = Summary(self._config)
+                self._config.pluginmanager.register(self._summary)
+            self._summary.note(facts)

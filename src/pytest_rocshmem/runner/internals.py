@@ -1,0 +1,119 @@
+"""All the plugin's uses of pytest's private API."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+import pytest
+from _pytest._code.code import ExceptionRepr
+from _pytest.junitxml import xml_key
+from _pytest.runner import call_and_report
+
+
+def run_phases(
+    item: pytest.Item, nextitem: pytest.Item | None, go_on: Callable[[pytest.TestReport], bool]
+) -> None:
+    """pytest's runtestprotocol, with a say after each phase in whether the test is called."""
+    function: Any = item
+    if getattr(item, "_request", None) is False:
+        function._initrequest()
+    try:
+        if go_on(call_and_report(item, "setup")) and not item.config.getoption("setuponly"):
+            go_on(call_and_report(item, "call"))
+        go_on(call_and_report(item, "teardown", nextitem=nextitem))
+    finally:
+        if hasattr(item, "_request"):
+            function._request, function.funcargs = False, None
+
+
+def has_open_fixtures(session: pytest.Session) -> bool:
+    return bool(session._setupstate.stack)
+
+
+def tear_down_until(session: pytest.Session, nextitem: pytest.Item | None) -> None:
+    session._setupstate.teardown_exact(nextitem)
+
+
+def redirect_terminal(config: pytest.Config, file: IO[str]) -> IO[str]:
+    """Returns where it wrote before."""
+    if not config.pluginmanager.has_plugin("terminalreporter"):
+        return file
+    writer: Any = config.get_terminal_writer()
+    earlier: IO[str] = writer._file
+    writer._file = file
+    return earlier
+
+
+def capture_files(config: pytest.Config) -> dict[str, str]:
+    """Paths by which another process can read what this one has printed in the running phase."""
+    manager: Any = config.pluginmanager.get_plugin("capturemanager")
+    if not manager or config.getoption("capture") != "fd":
+        return {}
+    streams = {"stdout": manager._global_capturing.out, "stderr": manager._global_capturing.err}
+    return {name: f"/proc/{os.getpid()}/fd/{one.tmpfile.fileno()}" for name, one in streams.items()}
+
+
+def renew_capture(config: pytest.Config) -> None:
+    """After a fork, so that the two processes do not share files."""
+    if manager := config.pluginmanager.get_plugin("capturemanager"):
+        manager.stop_global_capturing()
+        manager.start_global_capturing()
+        manager.suspend_global_capture(in_=True)
+
+
+def base_temp(config: pytest.Config) -> Path | None:
+    factory: pytest.TempPathFactory | None = getattr(config, "_tmp_path_factory", None)
+    return factory.getbasetemp() if factory else None
+
+
+def move_base_temp(config: pytest.Config, folder: Path) -> None:
+    if factory := getattr(config, "_tmp_path_factory", None):
+        factory._given_basetemp, factory._basetemp = folder, None
+
+
+def add_junit_property(config: pytest.Config, name: str, value: str) -> None:
+    if xml := config.stash.get(xml_key, None):
+        xml.add_global_property(name, value)
+
+
+def crash_of(report: pytest.TestReport) -> Any:
+    """Where and why the report failed (path, lineno, message), if an exception says so."""
+    return report.longrepr.reprcrash if isinstance(report.longrepr, ExceptionRepr) else None
+
+
+def add_section(report: pytest.TestReport, title: str, text: str) -> None:
+    """To the failure itself, so that JUnit XML and IDEs show it too."""
+    if isinstance(report.longrepr, ExceptionRepr):
+        report.longrepr.addsection(title, text)
+    else:
+        report.longrepr = f"{report.longrepr}\n\n{f' {title} ':-^70}\n{text}"
+
+
+def coverage_settings(config: pytest.Config) -> dict[str, object] | None:
+    """How pytest-cov measures, if it does."""
+    controller = getattr(config.pluginmanager.get_plugin("_cov"), "cov_controller", None)
+    if not controller:
+        return None
+    return {
+        "source": controller.cov_source,
+        "branch": controller.cov_branch,
+        "config_file": controller.cov_config,
+        "data_file": str(Path(controller.topdir, controller.cov.config.data_file)),
+    }
+
+
+def exit_without_reports(status: int) -> NoReturn:
+    """End a process whose pytest session is another process's to finish."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
+
+
+def raw_ini_value(config: pytest.Config, key: str) -> object:
+    return config._inicfg[key].value

@@ -1,0 +1,233 @@
+"""The controller's hold on one set of PEs."""
+
+from __future__ import annotations
+
+import os
+import select
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import Empty
+from typing import IO
+
+from ..errors import SetupError
+from ..rendezvous import name_pes
+from . import launcher, mpi
+from .channel import TICKET_VARIABLE, Channel, Message, Switchboard
+
+_START_SECONDS = 300
+
+
+@dataclass
+class Member:
+    """The connections to one PE."""
+
+    control: Channel
+    stacks: Channel
+    lifeline: Channel  # the PE is killed when this closes
+    captures: dict[str, IO[bytes]] = field(default_factory=dict)
+    ended: bool = False
+
+
+def find_mpiexec(chosen: str | None) -> list[str]:
+    if chosen:
+        program, *arguments = shlex.split(chosen)
+        if not shutil.which(program):
+            raise SetupError(f"--rocshmem-mpiexec names {program}, which was not found")
+        return [program, *arguments]
+    # An IDE does not activate the environment, so its programs may not be on PATH.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    if found := shutil.which("mpiexec", path=path) or shutil.which("mpirun", path=path):
+        return [found]
+    raise SetupError(
+        f"no MPI was found: there is no mpiexec beside Python or on PATH. {mpi.INSTALL_HINT}"
+    )
+
+
+class Pool:
+    def __init__(self, size: int, switchboard: Switchboard) -> None:
+        self.size = size
+        self.members: list[Member] = []
+        self.resources = ExitStack()  # released once the PEs have gone
+        self._switchboard = switchboard
+        self._channels: dict[tuple[str, int], Channel] = {}
+        self._process: subprocess.Popen[bytes] | None = None
+        self._launcher = "the launcher"
+        self._output: IO[bytes] | None = None
+        self._output_read = 0
+
+    def launch(self, mpiexec: Sequence[str], environment: Mapping[str, str], quiet: bool) -> None:
+        self._launcher = mpiexec[0]
+        if quiet:
+            self._output = self.resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        # The supervisor must be importable even if only the controller's sys.path has it.
+        boot = "import sys; sys.path[0] = sys.argv[1]; import pytest_rocshmem.runner.supervisor as s; s.main()"
+        self._process = subprocess.Popen(
+            [
+                *mpiexec,
+                "-n",
+                str(self.size),
+                sys.executable,
+                "-u",
+                "-c",
+                boot,
+                Path(__file__).parents[2],
+            ],
+            env={
+                **launcher.pool_environment(),
+                **environment,
+                TICKET_VARIABLE: self._switchboard.ticket,
+            },
+            stdin=subprocess.DEVNULL,
+            stdout=self._output,
+            stderr=self._output,
+            start_new_session=True,  # Ctrl-C is the controller's to handle
+        )
+
+    def connect(
+        self, plan_for: Callable[[int], Message], wanted: Sequence[str], patient: bool
+    ) -> None:
+        """Wait until every PE has collected the wanted tests."""
+        self._switchboard.open()
+        hellos: dict[int, Message] = {}
+        deadline = time.monotonic() + _START_SECONDS
+        while len(self._channels) < 3 * self.size:
+            try:
+                channel, hello = self._switchboard.calls.get(timeout=0.05)
+            except Empty:
+                self._check_starting(overdue=not patient and time.monotonic() > deadline)
+                continue
+            role, rank = hello["kind"], hello["rank"]
+            self._channels[role, rank] = channel
+            if role == "refusal":
+                raise SetupError(hello["text"])
+            if role == "lifeline":
+                channel.send("plan", **plan_for(rank))
+            elif role == "control":
+                hellos[rank] = hello
+                if hello["size"] != self.size:
+                    raise SetupError(
+                        launcher.wrong_launcher(
+                            self.size, hello["size"], self._launcher, hello["library"]
+                        )
+                    )
+        self._switchboard.close()
+        for rank in range(self.size):
+            member = Member(
+                *(self._channels[role, rank] for role in ("control", "stacks", "lifeline"))
+            )
+            if hellos[rank]["host"] == os.uname().nodename:
+                for name, path in hellos[rank]["captures"].items():
+                    with suppress(OSError):  # the same name, but another container
+                        member.captures[name] = self.resources.enter_context(
+                            Path(path).open("rb", 0)
+                        )
+            self.members.append(member)
+        _compare_collections(hellos, wanted)
+
+    def _check_starting(self, overdue: bool) -> None:
+        lifelines = [channel for (role, _), channel in self._channels.items() if role == "lifeline"]
+        if readable(lifelines, 0) or (self._process and self._process.poll() is not None):
+            time.sleep(0.2)  # for the launcher to pass on the PEs' last words
+            if self._switchboard.calls.empty():
+                raise SetupError(
+                    f"the PEs did not start under {self._launcher}.\n{self.new_output()}"
+                )
+        elif overdue:
+            raise SetupError(
+                f"the PEs had not started after {_START_SECONDS} s. Does a test module or conftest "
+                f"wait for something on import?\n{self.new_output()}"
+            )
+
+    def new_output(self) -> str:
+        """What the launcher has printed since the last call."""
+        if not self._output:
+            return ""
+        text = os.pread(self._output.fileno(), 1 << 20, self._output_read)
+        self._output_read += len(text)
+        return text.decode(errors="replace").strip()
+
+    def stop(self, patience: float) -> bool:
+        """Ask the PEs to end, and kill them if they do not. Returns whether they did."""
+        try:
+            for member in self.members:
+                member.control.send("stop")
+            return self._await_ends(patience)
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        self._switchboard.close()
+        for (role, _), channel in self._channels.items():
+            if role == "lifeline":
+                with suppress(OSError), socket.socket(fileno=os.dup(channel.fileno())) as end:
+                    end.shutdown(socket.SHUT_WR)
+        if self._process:
+            self._await_ends(5)
+        for channel in self._channels.values():
+            channel.close()
+        self._channels.clear()
+        self.members = []
+        if self._process:
+            _end_launcher(self._process)
+        self.resources.close()
+
+    def _await_ends(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        # A supervisor tells of its PE's end. A PE that runs in place has none, and tells itself.
+        waiting = {
+            m.lifeline if self._process else m.control: m for m in self.members if not m.ended
+        }
+        while waiting and (ready := readable(list(waiting), max(deadline - time.monotonic(), 0))):
+            for channel in ready:
+                message = channel.receive()
+                if not message or message["kind"] in ("ended", "stopped"):
+                    waiting.pop(channel).ended = True
+        return not waiting
+
+
+def readable(channels: Sequence[Channel], seconds: float | None) -> list[Channel]:
+    poller = select.poll()
+    for channel in channels:
+        poller.register(channel, select.POLLIN)
+    ready = {
+        descriptor for descriptor, _ in poller.poll(None if seconds is None else seconds * 1e3)
+    }
+    return [channel for channel in channels if channel.fileno() in ready]
+
+
+def _end_launcher(process: subprocess.Popen[bytes]) -> None:
+    """It ends by itself once its ranks have, and then removes its files."""
+    for harsher, seconds in ((process.poll, 0.5), (process.terminate, 3), (process.kill, 3)):
+        harsher()
+        deadline = time.monotonic() + seconds
+        while process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.001)
+
+
+def _compare_collections(hellos: Mapping[int, Message], wanted: Sequence[str]) -> None:
+    for rank, hello in sorted(hellos.items()):
+        if hello["errors"]:
+            raise SetupError(f"PE {rank} could not collect the tests:\n{hello['errors'][0]}")
+    for nodeid in dict.fromkeys(
+        [*wanted, *(n for hello in hellos.values() for n in hello["tests"])]
+    ):
+        seen = {rank: hello["tests"].get(nodeid) for rank, hello in hellos.items()}
+        if lacking := [rank for rank, parameters in seen.items() if parameters is None]:
+            problem = f"was not collected on {name_pes(lacking)}"
+        elif len(set(seen.values())) > 1:
+            problem = "has different parameters on different PEs"
+        else:
+            continue
+        raise SetupError(
+            f"every PE must collect the same tests, but {nodeid} {problem}. Tests and their "
+            "parameters must not depend on the rank, the time or unseeded random numbers."
+        )

@@ -1,0 +1,72 @@
+"""Puts faulthandler's dumps and exit statuses into words."""
+
+from __future__ import annotations
+
+import linecache
+import re
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_PACKAGE = str(Path(__file__).parents[1])
+_PLUMBING = re.compile(r"/(_pytest|pluggy|hypothesis|pytest_benchmark|_?pydev\w*|debugpy)/|^<")
+_MPI_CALL = re.compile(
+    r"\.\w*(barrier|recv|send|bcast|reduce|gather|scatter|alltoall|wait|probe)\w*\(", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Stack:
+    frames: tuple[tuple[str, int, str], ...]  # innermost first
+
+    @classmethod
+    def parse(cls, dump: str) -> Stack:
+        """The thread that runs the test."""
+        threads = [
+            tuple((_unescape(file), int(line), name) for file, line, name in _FRAME.findall(text))
+            for text in dump.split("\n\n")
+        ]
+        running = [frames for frames in threads if any(name == "serve" for *_, name in frames)]
+        return cls((running or threads)[-1])
+
+    def _own_frames(self) -> Iterator[tuple[str, int, str]]:
+        for frame in self.frames:
+            file = frame[0]
+            in_plugin = file.startswith(_PACKAGE) and not file.startswith(f"{_PACKAGE}/suite/")
+            if not in_plugin and not _PLUMBING.search(file):
+                yield frame
+
+    @property
+    def waits_for(self) -> str | None:
+        """What the PE waits for, if it seems to."""
+        files = [Path(file).name for file, _, _ in self.frames[:3] if file.startswith(_PACKAGE)]
+        if "rendezvous.py" in files:
+            return "the other PEs"
+        if files:
+            return "the device"
+        file, line, _ = self.frames[0] if self.frames else ("", 0, "")
+        return "the other PEs" if _MPI_CALL.search(linecache.getline(file, line)) else None
+
+    def __str__(self) -> str:
+        lines = []
+        for file, line, name in reversed(list(self._own_frames())):
+            lines += f"  {file}:{line} in {name}", f"    {linecache.getline(file, line).strip()}"
+        if self.waits_for:
+            lines.append(
+                f"  waiting for {self.waits_for}" if lines else "  at the end of the phase"
+            )
+        return "\n".join(lines) or "  (its stack is not known)"
+
+
+def describe_end(status: int | None) -> str:
+    if status is None:
+        return "was ended along with its job"
+    if status >= 0:
+        return f"exited with status {status} in the middle of the test"
+    return f"was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
+
+
+def _unescape(path: str) -> str:
+    return re.sub(r"\\(x\w{2}|u\w{4}|U\w{8})", lambda escape: chr(int(escape[1][1:], 16)), path)

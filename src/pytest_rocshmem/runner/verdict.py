@@ -1,0 +1,231 @@
+"""Merges what the PEs did with one test into one set of reports."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import pytest
+
+from ..rendezvous import name_pes
+from . import internals
+from .channel import Message
+from .stacks import Stack, describe_end
+from .watch import GRACE_SECONDS, Observation, is_strict_xpass
+
+T = TypeVar("T")
+ByRank = dict[int, pytest.TestReport]  # in order of arrival
+
+# Which of the PEs' outcomes stands for the test: the first of these that any has.
+_FAILED, _XFAILED, _SKIPPED, _BYSTANDER, _XPASSED, _PASSED = range(6)
+_ABORTER = re.compile(r"Abort\(-?\d+\) on node (\d+)|MPI_ABORT was invoked on rank (\d+)")
+_LAST_WORDS = re.compile(r"(\w+\(-?\d+\)) was called on PE (\d+)")
+
+
+@dataclass
+class Verdict:
+    reports: list[pytest.TestReport] = field(default_factory=list)
+    calls: ByRank = field(default_factory=dict)
+    # Otherwise a message or a half-done collective may be left for the next test to find.
+    in_step: bool = True
+
+
+def judge(item: pytest.Item, seen: Observation) -> Verdict:
+    phases: dict[str, ByRank] = defaultdict(dict)
+    subtests: dict[Hashable, ByRank] = defaultdict(dict)
+    repeats: Counter[Hashable] = Counter()
+    for rank, data in seen.reports:
+        report = _revive(item.config, data)
+        if type(report) is pytest.TestReport:
+            phases[report.when][rank] = report
+        else:
+            repeats[rank, report.head_line] += 1
+            subtests[report.head_line, repeats[rank, report.head_line]][rank] = report
+
+    verdict = Verdict(calls=phases["call"])
+    verdict.in_step = all(
+        len({_place(report) for report in reports.values()}) <= 1
+        for reports in (*phases.values(), *subtests.values())
+    )
+    unexplained = not seen.completed
+    result: pytest.TestReport | None = None  # the first phase that did not pass
+    for phase in ("setup", "call", "teardown"):
+        reports = phases[phase]
+        if phase == "call":
+            verdict.reports += map(_merge, subtests.values())
+            if result or item.config.getoption("setuponly"):
+                continue
+        weight = min(map(_weight, reports.values()), default=_PASSED)
+        report = _merge(reports) if reports else make_report(item, phase)
+        if result and weight == _BYSTANDER:
+            report = make_report(item, phase)
+        if unexplained and (len(reports) < seen.size or phase == "teardown"):
+            unexplained = False
+            if result and result.failed and not report.failed:
+                _explain(result, seen)
+            else:
+                report = _interrupted(item, report, weight, seen)
+        verdict.reports.append(report)
+        result = result or (None if report.passed else report)
+    return verdict
+
+
+def make_report(item: pytest.Item, phase: Any, failure: str | None = None) -> pytest.TestReport:
+    keywords: Any = dict.fromkeys(item.keywords, 1)
+    outcome: Any = "failed" if failure else "passed"
+    return pytest.TestReport(item.nodeid, item.location, keywords, outcome, failure, phase)
+
+
+def _revive(config: pytest.Config, data: Message) -> pytest.TestReport:
+    """JSON has turned pytest's tuples into lists."""
+    for name in ("location", "longrepr"):
+        if isinstance(data[name], list):
+            data[name] = tuple(data[name])
+    for name in ("sections", "user_properties"):
+        data[name] = list(map(tuple, data[name]))
+    report: pytest.TestReport = config.hook.pytest_report_from_serializable(
+        config=config, data=data
+    )
+    return report
+
+
+def _weight(report: pytest.TestReport) -> int:
+    if hasattr(report, "bystander"):
+        return _BYSTANDER
+    if report.failed:
+        return _XPASSED if is_strict_xpass(report.longrepr) else _FAILED
+    if report.skipped:
+        return _XFAILED if hasattr(report, "wasxfail") else _SKIPPED
+    return _PASSED
+
+
+def _place(report: pytest.TestReport) -> Hashable:
+    crash = internals.crash_of(report)
+    return _weight(report), (crash.path, crash.lineno) if crash else str(report.longrepr)
+
+
+def _failure(report: pytest.TestReport) -> Hashable:
+    crash = internals.crash_of(report)
+    return _place(report), crash and crash.message
+
+
+def _groups(values: dict[int, T], key: Callable[[T], Hashable]) -> list[tuple[list[int], T]]:
+    groups: dict[Hashable, tuple[list[int], T]] = {}
+    for rank, value in values.items():
+        groups.setdefault(key(value), ([], value))[0].append(rank)
+    return list(groups.values())
+
+
+def _merge(reports: ByRank) -> pytest.TestReport:
+    everyone = list(reports.values())
+    weight = min(map(_weight, everyone))
+    deciding = {rank: report for rank, report in reports.items() if _weight(report) == weight}
+    merged = next(iter(deciding.values()))
+    if merged.failed and weight != _XPASSED:
+        (ranks, _), *others = _groups(deciding, _failure)
+        for other_ranks, other in others:
+            internals.add_section(
+                merged, f"also failed on {name_pes(other_ranks)}", other.longreprtext
+            )
+        summary = [f"{name_pes(ranks)}: failed as shown first"]
+        rest = {rank: report for rank, report in reports.items() if rank not in deciding}
+        summary += (f"{name_pes(who)}: {_stood(r)}" for who, r in _groups(rest, _stood))
+        internals.add_section(merged, "PEs", "\n".join(summary))
+        if crash := internals.crash_of(merged):
+            crash.message = f"[{name_pes(ranks)}] {crash.message}"
+    merged.sections = _label_sections({rank: report.sections for rank, report in reports.items()})
+    properties = [entry for rank in sorted(reports) for entry in reports[rank].user_properties]
+    merged.user_properties = list({repr(entry): entry for entry in properties}.values())
+    merged.duration = max(report.duration for report in everyone)
+    return merged
+
+
+def _stood(report: pytest.TestReport) -> str:
+    if hasattr(report, "bystander"):
+        return f"waited at {report.bystander}"
+    return "had no failure" if _weight(report) >= _XPASSED else report.outcome
+
+
+def _label_sections(sections: dict[int, list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    """Under pytest's own titles, which --show-capture and JUnit XML go by."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    for rank in sorted(sections):
+        for title, text in sections[rank]:
+            texts[title] += (f"[PE {rank}] {line}\n" for line in text.splitlines())
+    return [(title, "".join(lines)) for title, lines in texts.items() if lines]
+
+
+def _interrupted(
+    item: pytest.Item, report: pytest.TestReport, weight: int, seen: Observation
+) -> pytest.TestReport:
+    """The result of the phase in which a PE died, or the pool was given up on."""
+    # A skip or an xfail stands if its peers merely waited for it.
+    stands = weight == _FAILED or (weight < _BYSTANDER and not seen.deaths and not seen.timeout)
+    if not stands:
+        sections = report.sections
+        report = make_report(item, report.when, failure="")
+        report.outcome, report.sections = "failed", sections
+    if report.failed:
+        _explain(report, seen)
+    report.duration = seen.seconds
+    return report
+
+
+def _explain(report: pytest.TestReport, seen: Observation) -> None:
+    stacks = {rank: Stack.parse(dump) for rank, dump in seen.stacks.items()}
+    guilty, headline = _culprits(seen, stacks)
+    text = "\n".join([headline, *(f"{name_pes(who)}:\n{s}" for who, s in _groups(guilty, str))])
+    if report.longrepr:
+        internals.add_section(report, "then", text)
+    else:
+        report.longrepr = text
+    others = {rank: stack for rank, stack in stacks.items() if rank not in guilty and stack.frames}
+    if others:
+        stood = (f"{name_pes(ranks)}:\n{stack}" for ranks, stack in _groups(others, str))
+        internals.add_section(report, "where the other PEs stood", "\n".join(stood))
+    if seen.deaths and seen.launcher_output:
+        internals.add_section(report, "the launcher said", seen.launcher_output)
+    unreported = {
+        rank: [(f"Captured {name} {report.when}", text) for name, text in output.items()]
+        for rank, output in seen.output.items()
+    }
+    report.sections = [*report.sections, *_label_sections(unreported)]
+
+
+def _culprits(seen: Observation, stacks: dict[int, Stack]) -> tuple[dict[int, Stack], str]:
+    if seen.early_failures:
+        rank, text = next(iter(seen.early_failures.items()))
+        return {}, f"[PE {rank}] {text}"
+    if seen.deaths:
+        ranks, what = _first_to_die(seen)
+        return {r: stacks[r] for r in ranks if stacks[r].frames}, f"{name_pes(ranks)} {what}"
+    if seen.timeout is None:
+        return (
+            {},
+            f"The PEs had not all ended the phase {GRACE_SECONDS:g} s later, and were replaced.",
+        )
+    order = (None, "the device", "the other PEs")
+    least_waiting = min((stack.waits_for for stack in stacks.values()), key=order.index)
+    guilty = {rank: stack for rank, stack in stacks.items() if stack.waits_for == least_waiting}
+    return guilty, (
+        f"Timeout: {name_pes(guilty)} had not finished after {seen.timeout:g} s. A slow test needs "
+        "--rocshmem-timeout or @pytest.mark.rocshmem(timeout=...)."
+    )
+
+
+def _first_to_die(seen: Observation) -> tuple[list[int], str]:
+    printed = "\n".join(
+        [seen.launcher_output, *(t for o in seen.output.values() for t in o.values())]
+    )
+    if abort := _ABORTER.search(printed):
+        return [int(abort[1] or abort[2])], "called MPI.Abort"
+    if leaving := _LAST_WORDS.search(printed):
+        return [int(leaving[2])], f"called {leaving[1]}"
+    fatal = {r: re.match(r"Fatal Python error: (.*)", seen.stacks[r]) for r in seen.deaths}
+    known = {r: describe_end(s) for r, s in seen.deaths.items() if s is not None}
+    known = known or {r: f"crashed: {match[1]}" for r, match in fatal.items() if match}
+    ranks, what = _groups(known or dict.fromkeys(seen.deaths, describe_end(None)), str)[0]
+    return ranks, what

@@ -1,0 +1,1 @@
+"""PEs, teams, arrays and streams. Nothing here knows of pytest."""

@@ -1,0 +1,113 @@
+"""rocSHMEM as started in this PE."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from mpi4py import MPI
+
+from .. import backends
+from ..backends.interface import Locality
+from ..backends.shim import UNIQUE_ID_BYTES
+from ..cache import Cache
+from ..errors import DeviceError, MisuseError, PeerLeft
+from ..rendezvous import Place, Rendezvous, fingerprint
+from .lifetime import Lifetimes
+
+# A function of the shim and its arguments, the stream first.
+Command = tuple[Any, tuple[int | bytes, ...]]
+
+
+class Runtime:
+    def __init__(
+        self, backend: str, cache: Cache, rendezvous: Rendezvous, lifetimes: Lifetimes
+    ) -> None:
+        self.backend, self.cache, self.rendezvous, self.lifetimes = (
+            backend,
+            cache,
+            rendezvous,
+            lifetimes,
+        )
+        self.comm = MPI.COMM_WORLD
+        self.rank, self.n_pes = self.comm.rank, self.comm.size
+        self.heap_size = int(os.environ["ROCSHMEM_HEAP_SIZE"])
+        self.heap_used = 0
+        self._given_up = False
+        self._recorded: list[Command] | None = None
+
+        self.library = backends.load(backend).open(self._locality(), cache)
+        self.device, self.shim = self.library.device, self.library.shim
+        self.properties = self.library.properties
+        # The library's bootstrap has little patience, so all builds end before it begins.
+        rendezvous.meet(Place.START)
+        unique_id = ctypes.create_string_buffer(UNIQUE_ID_BYTES)
+        if self.rank == 0:
+            self.device.check(self.shim.unique_id(unique_id), "making rocSHMEM's unique id")
+        self.comm.Bcast(unique_id)
+        self.device.check(self.shim.init(self.rank, self.n_pes, unique_id), "starting rocSHMEM")
+        rendezvous.meet(Place.START)
+        rendezvous.waiter = self.library.checker
+        # For host calls that exist only on a stream. They must not wait behind the test's kernels.
+        self.own_stream = self.device.create_stream(blocking=False)
+
+    def _locality(self) -> Locality:
+        hosts = self.rendezvous.meet(Place.START, fingerprint(os.uname().nodename))
+        own = hosts[self.rank]
+        return Locality(hosts[: self.rank].count(own), hosts.count(own), len(set(hosts)) > 1)
+
+    @property
+    def broken(self) -> bool:
+        """Whether the process has to be replaced before another test can run."""
+        return self._given_up or self.device.faulted
+
+    def give_up_on_library(self) -> None:
+        self._given_up = True
+
+    def settle(self) -> None:
+        """After a failure: let this PE's work end, without reporting more."""
+        self.library.checker.give_up()
+        if not self.broken:
+            with suppress(DeviceError, MisuseError, PeerLeft):
+                self.device.synchronize()
+
+    def finalize(self) -> None:
+        if not self.broken:
+            self.shim.finalize()
+
+    def enqueue(self, action: str, function: Any, *arguments: int | bytes) -> None:
+        __tracebackhide__ = True
+        if self._recorded is None:
+            self.device.check(function(*arguments), action)
+        else:
+            self._recorded.append((function, arguments))
+
+    def submit(self, action: str, function: Any, stream: int | None, *arguments: int) -> None:
+        """Enqueue a call, or with no stream make it and wait."""
+        __tracebackhide__ = True
+        if stream is not None:
+            self.enqueue(action, function, stream, *arguments)
+            return
+        self.refuse_while_recording(f"{action} without stream=")
+        self.device.check(function(self.own_stream, *arguments), action)
+        self.device.synchronize_stream(self.own_stream)
+
+    @contextmanager
+    def recording(self) -> Iterator[list[Command]]:
+        """Collect what is enqueued, instead of enqueuing it."""
+        self._recorded = []
+        try:
+            yield self._recorded
+        finally:
+            self._recorded = None
+
+    def refuse_while_recording(self, what: str) -> None:
+        __tracebackhide__ = True
+        if self._recorded is not None:
+            raise TypeError(
+                f"{what} cannot be part of a device_benchmark operation, which may only put work "
+                "on streams. Use the plain benchmark fixture to time it."
+            )

@@ -1,0 +1,75 @@
+"""Data that differs by PE, position and round, and destinations with guards around them."""
+
+import numpy as np
+
+GUARD_BYTES = 64
+UNTOUCHED = 0xEE
+
+_PERIOD = 65_521  # a prime, so that no copy at a power-of-two distance looks right
+_NOISE = np.random.default_rng(1).integers(0, UNTOUCHED, _PERIOD, dtype=np.uint8)
+
+
+def pattern(count, rank, round=0, dtype=np.uint8):
+    """Arbitrary bits. No byte is UNTOUCHED, and each differs from any other PE's at its place."""
+    nbytes = count * np.dtype(dtype).itemsize
+    start = round * 7919 % _PERIOD
+    period = np.concatenate([_NOISE[start : start + nbytes], _NOISE[:start][:nbytes]])[:_PERIOD]
+    period = ((period[:nbytes].astype(np.uint16) + rank) % UNTOUCHED).astype(np.uint8)
+    return np.tile(period, -(-nbytes // _PERIOD))[:nbytes].view(dtype)
+
+
+def untouched(count, dtype=np.uint8):
+    return np.full(count * np.dtype(dtype).itemsize, UNTOUCHED, np.uint8).view(dtype)
+
+
+def assert_same(pe, actual, expected, what="the data"):
+    """Compare bit for bit, and say briefly where they differ."""
+    __tracebackhide__ = True
+    actual = np.ascontiguousarray(actual)
+    expected = np.ascontiguousarray(
+        np.broadcast_to(np.asarray(expected, actual.dtype), actual.shape)
+    )
+    bits = f"u{actual.itemsize}"
+    bad = (actual.view(bits) != expected.view(bits)).ravel()
+    if bad.any():
+        first = int(bad.argmax())
+        raise AssertionError(
+            f"PE {pe.rank}: {what} is wrong in {np.count_nonzero(bad)} of {bad.size} elements. "
+            f"The first is at index {first}: {actual.flat[first]}, not {expected.flat[first]}."
+        )
+
+
+class Guarded:
+    """`count` elements to be written, `offset` bytes off alignment, with guard bytes around."""
+
+    def __init__(self, pe, allocator, count, dtype=np.uint8, offset=0):
+        self._pe, self._dtype = pe, np.dtype(dtype)
+        start = GUARD_BYTES + offset
+        self._inside = slice(start, start + count * self._dtype.itemsize)
+        self.whole = allocator.full(self._inside.stop + GUARD_BYTES, UNTOUCHED, np.uint8)
+        self.array = self.whole[self._inside].view(dtype)
+
+    def reset(self):
+        self.whole[:] = UNTOUCHED
+
+    def read(self):
+        """The elements, once the guards are found whole."""
+        __tracebackhide__ = True
+        whole = self.whole.numpy()
+        assert_same(self._pe, whole[: self._inside.start], UNTOUCHED, "the guard before dest")
+        assert_same(self._pe, whole[self._inside.stop :], UNTOUCHED, "the guard after dest")
+        return whole[self._inside].view(self._dtype)
+
+    def assert_holds(self, expected, what="dest"):
+        __tracebackhide__ = True
+        assert_same(self._pe, self.read(), np.ravel(expected), what)
+
+    def assert_untouched(self):
+        __tracebackhide__ = True
+        assert_same(self._pe, self.read().view(np.uint8), UNTOUCHED, "a dest that nobody wrote to")
+
+
+def shifted(allocator, values, offset):
+    """`values` on the device, `offset` bytes off alignment."""
+    padded = np.concatenate([untouched(offset), values.view(np.uint8)])
+    return allocator.array(padded)[offset:].view(values.dtype)
