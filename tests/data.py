@@ -56,9 +56,17 @@ class Guarded:
         """The elements, once the guards are found whole."""
         __tracebackhide__ = True
         whole = self.whole.numpy()
+        self._check_guards(whole)
+        return whole[self._inside].view(self._dtype)
+
+    def assert_guards_whole(self):
+        __tracebackhide__ = True
+        self._check_guards(self.whole)
+
+    def _check_guards(self, whole):
+        __tracebackhide__ = True
         assert_same(self._pe, whole[: self._inside.start], UNTOUCHED, "the guard before dest")
         assert_same(self._pe, whole[self._inside.stop :], UNTOUCHED, "the guard after dest")
-        return whole[self._inside].view(self._dtype)
 
     def assert_holds(self, expected, what="dest"):
         __tracebackhide__ = True

@@ -41,9 +41,8 @@ def pe_count(item: pytest.Item) -> int | None:
     counts = pe_counts(item)
     if len(counts) <= 1:
         return counts[0] if counts else None
-    count: int | None = getattr(item, "callspec", None) and item.callspec.params.get(
-        COUNT_PARAMETER
-    )  # type: ignore[attr-defined]
+    callspec = getattr(item, "callspec", None)
+    count: int | None = callspec and callspec.params.get(COUNT_PARAMETER)
     if count is None:
         raise pytest.UsageError(
             f"{item.nodeid}: this kind of test cannot be parametrized; give pes() one count"

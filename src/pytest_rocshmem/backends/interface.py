@@ -41,6 +41,7 @@ class Properties:
     max_shared_bytes: int
     wall_clock_rate: float  # of wall_clock64, in Hz
     is_gpu: bool
+    library_version: tuple[int, ...] = ()  # the cpu backend has none
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,10 @@ class Library:
     toolchain: Toolchain
     properties: Properties
     checker: Checker = field(default_factory=Checker)
+
+    def offers(self, function: str) -> bool:
+        """Whether the installed rocSHMEM declares a function that only newer versions have."""
+        return True
 
     def prepare_module(self, module: int) -> None:
         self.device.check(self.shim.module_init(module), "initializing a module")

@@ -174,7 +174,9 @@ class Source:
         is_constant = "constexpr" in words or ("const" in words and "*" not in words)
         if "device" not in attributes or in_class or is_constant:
             return
-        if {"extern", "template", "thread_local"} & set(words) or "shared" in attributes:
+        if {"extern", "template", "thread_local", "operator"} & set(
+            words
+        ) or "shared" in attributes:
             return
         depth, in_initializer = 0, False
         for word, following in zip(words, [*words[1:], ";"], strict=True):

@@ -84,7 +84,8 @@ class Kernel:
         threads = block[0] * block[1] * block[2]
         if threads > self._max_threads:
             raise ValueError(
-                f"a block of {threads} threads is too large: {self.name} can have {self._max_threads}"
+                f"a block of {threads} threads is too large: "
+                f"{self.name} can have at most {self._max_threads}"
             )
         most = self._runtime.properties.max_shared_bytes
         if not 0 <= operator.index(shared_bytes) <= most:

@@ -154,6 +154,6 @@ def _array(words: Sequence[int]) -> ctypes.Array[ctypes.c_uint64]:
 
 
 def _encode(command: Command) -> list[int]:
-    function, arguments = command
-    words = [ctypes.cast(value, ctypes.c_void_p).value or 0 for value in (function, *arguments)]
+    values: list[Any] = [command[0], *command[1]]
+    words = [ctypes.cast(value, ctypes.c_void_p).value or 0 for value in values]
     return words + [0] * (_COMMAND_WORDS - len(words))

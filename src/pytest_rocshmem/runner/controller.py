@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Protocol
 
 import pytest
@@ -63,7 +64,7 @@ class Controller:
         self._successors = {
             item: successor
             for group in self._groups.values()
-            for item, successor in zip(group, group[1:], strict=False)
+            for item, successor in pairwise(group)
         }
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -114,7 +115,7 @@ class Controller:
             self._report(item, nextitem, reports)
             return
         seen = Watch(pool, self._timeout(item), self._write).run(
-            item.nodeid, successor and successor.nodeid
+            item.nodeid, successor.nodeid if successor else None
         )
         verdict = judge(item, seen)
         self._on_verdict(item, verdict)

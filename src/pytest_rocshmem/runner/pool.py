@@ -69,7 +69,10 @@ class Pool:
         if quiet:
             self._output = self.resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         # The supervisor must be importable even if only the controller's sys.path has it.
-        boot = "import sys; sys.path[0] = sys.argv[1]; import pytest_rocshmem.runner.supervisor as s; s.main()"
+        boot = (
+            "import sys; sys.path[0] = sys.argv[1]; "
+            "from pytest_rocshmem.runner.supervisor import main; main()"
+        )
         self._process = subprocess.Popen(
             [
                 *mpiexec,
@@ -122,13 +125,15 @@ class Pool:
         self._switchboard.close()
         for rank in range(self.size):
             member = Member(
-                *(self._channels[role, rank] for role in ("control", "stacks", "lifeline"))
+                self._channels["control", rank],
+                self._channels["stacks", rank],
+                self._channels["lifeline", rank],
             )
             if hellos[rank]["host"] == os.uname().nodename:
                 for name, path in hellos[rank]["captures"].items():
                     with suppress(OSError):  # the same name, but another container
                         member.captures[name] = self.resources.enter_context(
-                            Path(path).open("rb", 0)
+                            Path(path).open("rb", 0)  # noqa: SIM115
                         )
             self.members.append(member)
         _compare_collections(hellos, wanted)

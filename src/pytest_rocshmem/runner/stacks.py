@@ -50,7 +50,7 @@ class Stack:
         return "the other PEs" if _MPI_CALL.search(linecache.getline(file, line)) else None
 
     def __str__(self) -> str:
-        lines = []
+        lines: list[str] = []
         for file, line, name in reversed(list(self._own_frames())):
             lines += f"  {file}:{line} in {name}", f"    {linecache.getline(file, line).strip()}"
         if self.waits_for:

@@ -24,7 +24,7 @@ PLUGIN_NAME = "rocshmem-worker"
 # These report to an IDE, which hears from the controller.
 _IDE_PLUGINS = ("vscode_pytest", "teamcity.pytest_plugin")
 # What the controller decides or writes for everyone.
-_CONTROLLER_OPTIONS = {
+_CONTROLLER_OPTIONS: dict[str, object] = {
     "maxfail": 0,
     "lf": False,
     "failedfirst": False,

@@ -110,7 +110,7 @@ class Array:
         host = np.empty(self.shape, self.dtype)
         layout, flips = self.layout.ascending()
         self._transfer(layout, host, to_device=False)
-        return host[(*flips, ...)]
+        return host[flips] if flips else host
 
     def _transfer(self, layout: Layout, host: NDArray[Any], to_device: bool) -> None:
         """Never touches the gaps of a strided view, which a peer may be writing."""

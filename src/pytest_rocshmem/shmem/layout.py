@@ -46,7 +46,7 @@ class Layout(NamedTuple):
         return Layout(offset, tuple(n for n, _ in kept), tuple(stride for _, stride in kept))
 
     def ascending(self) -> tuple[Layout, tuple[slice, ...]]:
-        """The same elements with no negative stride, and the index that reorders values to match."""
+        """The same elements with no negative stride, and the index that flips values to match."""
         flips = tuple(slice(None, None, -1 if stride < 0 else 1) for stride in self.strides)
         return self.select(flips), flips
 
@@ -67,7 +67,7 @@ class Layout(NamedTuple):
 
 
 def _position(part: Any, length: int) -> int:
-    if isinstance(part, bool) or not hasattr(part, "__index__") or getattr(part, "ndim", 0):
+    if isinstance(part, bool) or not hasattr(part, "__index__") or getattr(part, "shape", None):
         raise IndexError(
             "a device array takes only integers, slices, ... and None as indices; "
             "index array.numpy() for the rest"

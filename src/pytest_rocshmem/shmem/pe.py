@@ -30,10 +30,15 @@ class PE:
         self.compute_units = runtime.properties.compute_units
         self.max_resident_workgroups = runtime.properties.max_resident_workgroups
         self.wall_clock_rate = runtime.properties.wall_clock_rate
+        self.library_version = runtime.properties.library_version
         self.world = Team(runtime, runtime.shim.team_world())
 
     def __repr__(self) -> str:
         return f"<PE {self.rank} of {self.n_pes} on {self.backend}>"
+
+    def offers(self, function: str) -> bool:
+        """Whether the library has this one of the calls that only newer rocSHMEMs declare."""
+        return self._runtime.library.offers(function)
 
     def synchronize(self) -> None:
         """Wait for this PE's streams, and then for every PE. rocSHMEM has no part in it."""

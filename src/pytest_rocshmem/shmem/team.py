@@ -46,7 +46,7 @@ class Team:
         return self._handle
 
     def translate(self, rank: int, other_team: Team | None) -> int | None:
-        """The number that this team's PE `rank` has in the other team, or None if it is not in it."""
+        """The number of this team's PE `rank` in the other team, or None if it is no member."""
         __tracebackhide__ = True
         source = check_rank("rank", rank, self.n_pes)
         if other_team is None:

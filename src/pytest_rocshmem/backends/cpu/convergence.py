@@ -55,10 +55,9 @@ def _mark_function(source: Source, function: Function, names: set[str]) -> Itera
             yield after(call.stop - 1, ")")
         elif words[index] == "[" and (brace := _lambda_body(source, index)):
             yield progress(brace)
-        elif body := _loop_body(source, index):
-            if not names.isdisjoint(words[index : body.stop]):
-                iteration = f"::pytest_rocshmem::Iteration _{{{_PROGRESS}, {body.stop - 1}}}"
-                yield after(body.start - 1, f" if ({iteration}; false) {{}} else ")
+        elif (body := _loop_body(source, index)) and not names.isdisjoint(words[index : body.stop]):
+            iteration = f"::pytest_rocshmem::Iteration _{{{_PROGRESS}, {body.stop - 1}}}"
+            yield after(body.start - 1, f" if ({iteration}; false) {{}} else ")
 
 
 def _call_around(source: Source, name: int) -> range | None:

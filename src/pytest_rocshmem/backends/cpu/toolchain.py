@@ -140,14 +140,14 @@ class CpuToolchain(Toolchain):
         run_compiler(*self._compiler.command, *flags, "-c", "unit.ii", cwd=work)
         # Apart from compiling, so that ThreadSanitizer's own library is not linked.
         libraries = [flag for flag in options.flags if flag.startswith(("-l", "-L", "-Wl,"))]
-        link = ["unit.o", self.runtime, *self._link, *libraries, "-o", "module.so"]
+        link = ["unit.o", str(self.runtime), *self._link, *libraries, "-o", "module.so"]
         run_compiler(*self._compiler.command, *link, cwd=work)
         return work / "module.so"
 
     def entry(self, symbol: str, kernel: str, name: str) -> str:
         return (
-            f'extern "C" __attribute__((visibility("default"))) const pytest_rocshmem::Entry {symbol}'
-            f" = pytest_rocshmem::entry_of<{kernel}>({kernel}, {json.dumps(name)});"
+            'extern "C" __attribute__((visibility("default"))) const pytest_rocshmem::Entry '
+            f"{symbol} = pytest_rocshmem::entry_of<{kernel}>({kernel}, {json.dumps(name)});"
         )
 
     def function_name(self, binary: Path, symbols: Sequence[str]) -> list[str]:

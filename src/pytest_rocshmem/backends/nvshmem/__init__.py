@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -37,12 +38,17 @@ class Backend(interface.Backend):
         # NCCL refuses PEs that share a GPU, and is not the library under test.
         os.environ.setdefault("NVSHMEM_DISABLE_NCCL", "1")
         os.environ.setdefault("NVSHMEM_SYMMETRIC_SIZE", os.environ["ROCSHMEM_HEAP_SIZE"])
+        # NVSHMEM keeps teams of its own beside each of the user's.
+        teams = int(os.environ.get("ROCSHMEM_MAX_NUM_TEAMS", 40))
+        os.environ.setdefault("NVSHMEM_MAX_TEAMS", str(max(256, 4 * teams)))
         # Streams that share a connection wait for each other. Under MPS there are only two.
         os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "16")
         # Loading a kernel on first use waits for the running ones, which may be waiting for it.
         os.environ.setdefault("CUDA_MODULE_LOADING", "EAGER")
         device, properties, architecture = open_device(locality)
         installation = Installation.find()
+        version = tuple(map(int, installation.version.split(".")))
+        properties = dataclasses.replace(properties, library_version=version)
         toolchain = NvccToolchain(installation, architecture, cache)
         for library in ("libcuda.so.1", installation.home / "lib/libnvshmem_host.so.3"):
             load_library(library, ctypes.RTLD_GLOBAL)

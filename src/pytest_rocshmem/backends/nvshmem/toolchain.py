@@ -54,7 +54,10 @@ class NvccToolchain(Toolchain):
         return run_compiler(*command, cwd=work, env=environment)
 
     def preprocess(self, unit: Path, options: Options) -> str:
-        return self._nvcc(unit.parent, options, *self._device, "-E", unit.name)
+        text = self._nvcc(unit.parent, options, *self._device, "-E", unit.name)
+        # nvcc does not flag its own headers as the system's.
+        toolkit = re.findall(r'^# 1 "(.*)/cuda_runtime\.h"', text, re.MULTILINE)[0]
+        return re.sub(rf'(?m)^# \d+ "{re.escape(toolkit)}/.*', r"\g<0> 3", text)
 
     def build(self, unit: Path, source: Source, probes: str, options: Options) -> Path:
         from ..elf import undefined

@@ -1,0 +1,3 @@
+from .departures import uses
+
+__all__ = ["uses"]

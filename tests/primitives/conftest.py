@@ -1,0 +1,3 @@
+from .rma import check_transfer
+
+__all__ = ["check_transfer"]
