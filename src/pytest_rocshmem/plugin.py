@@ -27,10 +27,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     for description in markers.DESCRIPTIONS:
         config.addinivalue_line("markers", description)
-    for name in options.OPTIONS:
-        options.setting(config, name)
-    if not config.pluginmanager.has_plugin(_WORKER):
-        config.pluginmanager.register(_Lookout(config))
+    if config.pluginmanager.has_plugin(_WORKER):
+        return
+    launch = launcher.detect()
+    if not (launch and launch.rank):  # the first rank speaks for all
+        for name in options.OPTIONS:
+            options.setting(config, name)
+    config.pluginmanager.register(_Lookout(config, launch))
 
 
 def pytest_plugin_registered(
@@ -53,10 +56,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 class _Lookout:
     """Watches a run that is not a PE's for PE tests."""
 
-    def __init__(self, config: pytest.Config) -> None:
-        self._config = config
+    def __init__(self, config: pytest.Config, launch: launcher.Launch | None) -> None:
+        self._config, self._launch = config, launch
         self._first_path = list(sys.path)
-        self._launch = launcher.detect()
         self._held_back: tuple[io.StringIO, IO[str]] | None = None
         self._summary: Summary | None = None
 

@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 class Place(enum.IntEnum):
     SYNCHRONIZE = enum.auto()
     ALLOCATION = enum.auto()
-    RELEASE = enum.auto()
     START = enum.auto()
     EXAMPLE_START = enum.auto()
     BENCHMARK = enum.auto()
     # From here on, a PE waits for those at an earlier place, which give up.
+    RELEASE = enum.auto()
     EXAMPLE_END = enum.auto()
     PHASE_END = enum.auto()
 
@@ -88,14 +88,14 @@ class Rendezvous:
             if places.count(place) == len(places):
                 return values
             furthest = max(places)
-            if place == furthest >= Place.EXAMPLE_END:
+            if place == furthest >= Place.RELEASE:
                 continue
             whereabouts = "; ".join(
                 f"{name_pes(rank for rank, at in enumerate(places) if at == there)} at "
                 + _ACTIVITIES[Place(there)]
                 for there in sorted(set(places))
             )
-            if furthest >= Place.EXAMPLE_END:
+            if furthest >= Place.RELEASE:
                 raise PeerLeft(f"every PE must make this call, but there are: {whereabouts}")
             raise MisuseError(f"the PEs make different collective calls: {whereabouts}")
 

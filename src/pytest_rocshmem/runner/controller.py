@@ -114,7 +114,7 @@ class Controller:
             reports = [make_report(item, "setup", failure), make_report(item, "teardown")]
             self._report(item, nextitem, reports)
             return
-        seen = Watch(pool, self._timeout(item), self._write).run(
+        seen = Watch(pool, self._timeout(item), self._ask_user).run(
             item.nodeid, successor.nodeid if successor else None
         )
         verdict = judge(item, seen)
@@ -172,9 +172,12 @@ class Controller:
         elif pool and patience and not pool.stop(patience):
             self._hung_at_exit |= patience == _STOP_SECONDS
 
-    def _write(self, text: str) -> None:
+    def _ask_user(self, text: str) -> str:
         writer = self._config.get_terminal_writer()
         writer.write("\n" * (not text.startswith("(Pdb")) + text, flush=True)
+        if capture := self._config.pluginmanager.get_plugin("capturemanager"):
+            capture.suspend_global_capture(in_=True)
+        return sys.stdin.readline()
 
     def _report(
         self, item: pytest.Item, nextitem: pytest.Item | None, reports: list[pytest.TestReport]

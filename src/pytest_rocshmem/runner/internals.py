@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 import pytest
 from _pytest._code.code import ExceptionRepr
@@ -105,14 +103,6 @@ def coverage_settings(config: pytest.Config) -> dict[str, object] | None:
         "config_file": controller.cov_config,
         "data_file": str(Path(controller.topdir, controller.cov.config.data_file)),
     }
-
-
-def exit_without_reports(status: int) -> NoReturn:
-    """End a process whose pytest session is another process's to finish."""
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(OSError, ValueError):
-            stream.flush()
-    os._exit(status)
 
 
 def raw_ini_value(config: pytest.Config, key: str) -> object:

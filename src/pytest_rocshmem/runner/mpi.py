@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import re
 import sys
 from contextlib import suppress
@@ -9,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from ..errors import SetupError
-from .internals import exit_without_reports
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -46,7 +46,17 @@ def stop() -> None:
         started.Finalize()
 
 
-def leave_quietly() -> NoReturn:
-    """End a launcher's rank that has nothing to report. Any other status would end the job."""
+def leave_quietly(status: int = 0) -> NoReturn:
+    """End a launcher's rank whose pytest session is another process's to finish."""
     stop()
-    exit_without_reports(0)
+    flush_output()
+    # Not os._exit: MPICH takes leave of its launcher in a C exit handler. Without that, the
+    # launcher kills the other ranks and returns 0, whatever they would have returned.
+    ctypes.CDLL(None).exit(status)
+    raise AssertionError("exit returned")
+
+
+def flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()

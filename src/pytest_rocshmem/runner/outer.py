@@ -157,7 +157,8 @@ class InPlace:
         error = sys.exc_info()[1]
         if isinstance(error, pytest.UsageError):
             print(f"ERROR: {error}", file=sys.stderr)
-        internals.exit_without_reports(self._status)
+        mpi.flush_output()
+        os._exit(self._status)
 
 
 class _Terminal:
@@ -187,6 +188,8 @@ def _serve_in_place(
     config = session.config
     internals.redirect_terminal(config, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     os.environ.update(spec.environment)
+    os.environ.update(launcher.ABORT_AT_ONCE)
+    _never_exit_as_a_success()
     try:
         world = _join_ranks(launch)
     except SetupError as error:
@@ -206,4 +209,14 @@ def _serve_in_place(
                 config.pluginmanager.register(worker)
                 worker.serve(session, session.items)
     status = os.waitstatus_to_exitcode(os.waitpid(controller[1], 0)[1]) if controller else 0
-    internals.exit_without_reports(status)
+    mpi.leave_quietly(status)
+
+
+def _never_exit_as_a_success() -> None:
+    """If a rank calls os._exit(0), MPICH's launcher kills the others and returns 0."""
+    real_exit, rank_process = os._exit, os.getpid()
+
+    def exit_now(status: int) -> NoReturn:
+        real_exit(status or int(os.getpid() == rank_process))
+
+    os._exit = exit_now

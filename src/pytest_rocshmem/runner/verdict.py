@@ -68,6 +68,8 @@ def judge(item: pytest.Item, seen: Observation) -> Verdict:
                 _explain(result, seen)
             else:
                 report = _interrupted(item, report, weight, seen)
+        # JUnit XML takes all captured output from the last report.
+        report.sections = report.sections or (result.sections if result else [])
         verdict.reports.append(report)
         result = result or (None if report.passed else report)
     return verdict

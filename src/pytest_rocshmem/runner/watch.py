@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,8 +42,8 @@ class Observation:
 
 
 class Watch:
-    def __init__(self, pool: Pool, timeout: float | None, write: Callable[[str], None]) -> None:
-        self._pool, self._timeout, self._write = pool, timeout, write
+    def __init__(self, pool: Pool, timeout: float | None, ask: Callable[[str], str]) -> None:
+        self._pool, self._timeout, self._ask = pool, timeout, ask
         self._seen = Observation(pool.size)
         self._clock = 0.0  # stands still while a PE compiles, or has a prompt open
         self._paused: dict[int, int] = {}
@@ -157,8 +156,7 @@ class Watch:
             self._joining, self._joining_ends, self._joined_apart = set(), None, not everyone
 
     def _prompt(self, rank: int, text: str) -> None:
-        self._write(text)
-        self._pool.members[rank].control.send("line", line=sys.stdin.readline())
+        self._pool.members[rank].control.send("line", line=self._ask(text))
         if self._grace_ends:
             self._grace_ends = self._clock + GRACE_SECONDS
 

@@ -128,6 +128,7 @@ class Worker:
         items = {item.nodeid: item for item in collected if item.path in self._files}
         if folder := self._plan["temporary"]:
             internals.move_base_temp(config, Path(f"{folder}-pe{self.rank}"))
+        faulthandler.disable()  # MPI may have put a handler of its own on top
         faulthandler.enable(self._stacks.fileno())
         faulthandler.register(signal.SIGIO, self._stacks.fileno())
         _signal_on_input(self._stacks, signal.SIGIO, os.getpid())

@@ -1,0 +1,156 @@
+"""Runs pytest as a user would: in a folder of its own, with real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from pytest_rocshmem.runner.launcher import pool_environment, without_job
+from pytest_rocshmem.runner.pool import find_mpiexec
+
+PRELUDE = "import os, signal, sys, time\nimport numpy as np\nimport pytest\n"
+HIP_PRELUDE = (
+    "#include <hip/hip_runtime.h>\n#include <rocshmem/rocshmem.hpp>\nusing namespace rocshmem;\n"
+)
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return result
+
+
+class Case:
+    """One testcase of the JUnit XML."""
+
+    def __init__(self, element):
+        problems = [child for child in element if child.tag in ("failure", "error", "skipped")]
+        self.outcomes = [
+            child.get("type", "").removeprefix("pytest.") or child.tag for child in problems
+        ]
+        self.message = "\n".join(child.get("message", "") for child in problems)
+        self.text = "\n".join(child.text or "" for child in problems)
+        self.output = "".join(
+            child.text or "" for child in element if child.tag.startswith("system-")
+        )
+        self.seconds = float(element.get("time"))
+        self.properties = [(p.get("name"), p.get("value")) for p in element.iter("property")]
+
+
+class Result(pytest.RunResult):
+    def __init__(self, status, text, report):
+        super().__init__(status, text.splitlines(), [], 0)
+        self.text, self._report = text, report
+
+    @property
+    def xml(self):
+        return ElementTree.parse(self._report)
+
+    @property
+    def cases(self):
+        elements = list(self.xml.iter("testcase"))
+        cases = {element.get("name"): Case(element) for element in elements}
+        assert len(cases) == len(elements), f"a test has more than one result:\n{self.text}"
+        return cases
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        folder.mkdir(parents=True)
+        self.ranks = None
+        self.prefix = []
+        self.environment = {"PROJECT_MARK": uuid.uuid4().hex, "COLUMNS": "200", "PY_COLORS": "0"}
+        self._shared_memory = set(Path("/dev/shm").iterdir())
+
+    def write(self, name, text):
+        prelude = {".py": PRELUDE, ".hip": HIP_PRELUDE}.get(Path(name).suffix, "")
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(prelude + textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    def tests(self, text):
+        return self.write("test_it.py", text)
+
+    def full_environment(self):
+        # With ranks, the variables that Open MPI wants from root and on a small machine.
+        base = pool_environment() if self.ranks else without_job(os.environ)
+        own = {
+            k: v
+            for k, v in base.items()
+            if not k.startswith(("PYTEST_", "ROCSHMEM_", "PYTHONHASH"))
+        }
+        return {**own, **self.environment}
+
+    def start(self, *arguments, program=("-m", "pytest"), **options):
+        launcher = self.prefix or (
+            [*find_mpiexec(None), "-n", str(self.ranks)] if self.ranks else []
+        )
+        (self.folder / "report.xml").unlink(missing_ok=True)
+        reporting = [
+            "--junitxml=report.xml",
+            "-o",
+            "junit_logging=all",
+            "-o",
+            "junit_family=xunit1",
+        ]
+        return subprocess.Popen(
+            [*launcher, sys.executable, *program, *reporting, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.full_environment(),
+            text=True,
+            start_new_session=True,
+            **{
+                "stdin": subprocess.PIPE,
+                "stdout": subprocess.PIPE,
+                "stderr": subprocess.STDOUT,
+                **options,
+            },
+        )
+
+    def finish(self, process, typed=None, seconds=300):
+        try:
+            text, _ = process.communicate(typed, timeout=seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+        print(text)
+        return Result(process.returncode, text, self.folder / "report.xml")
+
+    def run(self, *arguments, typed=None, **options):
+        return self.finish(self.start(*arguments, **options), typed)
+
+    def processes(self):
+        """Those that this project's runs have started, and that still live."""
+        mark, found = f"PROJECT_MARK={self.environment['PROJECT_MARK']}".encode(), []
+        for path in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if mark in path.read_bytes():
+                    found.append(int(path.parent.name))
+        return found
+
+    def assert_nothing_left(self):
+        wait_for(lambda: not self.processes(), seconds=10)
+        left = self.processes()
+        for process in left:
+            os.kill(process, signal.SIGKILL)
+        assert not left, "processes outlived pytest"
+        # A file that is still mapped belongs to some other job on this machine.
+        maps = ""
+        for path in Path("/proc").glob("[0-9]*/maps") if self._new_shared_memory() else ():
+            with suppress(OSError):
+                maps += path.read_text(errors="replace")
+        assert not [path for path in self._new_shared_memory() if str(path) not in maps]
+
+    def _new_shared_memory(self):
+        return set(Path("/dev/shm").iterdir()) - self._shared_memory
