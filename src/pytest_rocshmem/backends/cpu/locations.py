@@ -11,7 +11,8 @@ from ...errors import SetupError
 from ..tools import ask
 
 _MARK = re.compile("\x01(\\d+):(\\w+)\x01")
-_PLUGIN = str(Path(__file__).parents[1])
+_PLUGIN = re.escape(str(Path(__file__).parents[1]))
+_NOT_THE_USERS = re.compile(rf"^({_PLUGIN}|/usr/(include|lib)/|\?\?)|/work-\w+/unit\.\w+:")
 
 
 def add_locations(message: str) -> str:
@@ -26,7 +27,7 @@ def _locate(process: int, return_address: int) -> str:
     except (OSError, LookupError, SetupError) as error:
         return f"address {return_address:#x} ({error})"
     places = [frame.split(" (discriminator")[0] for frame in frames.splitlines()]
-    own = [place for place in places if not place.startswith((_PLUGIN, "/usr/", "??"))]
+    own = [place for place in places if not _NOT_THE_USERS.search(place)]
     return ", called from ".join(own) or places[0]
 
 

@@ -41,6 +41,7 @@ _KERNELS = (
     "-ffunction-sections",
     "-fdata-sections",
 )
+_MEMORY_FUNCTIONS = ("memcpy", "memmove", "memset")
 _INSTRUMENT_GCC = (
     "--param=tsan-distinguish-volatile=1",
     "--param=tsan-instrument-func-entry-exit=0",
@@ -121,9 +122,10 @@ class CpuToolchain(Toolchain):
         self._instrument: list[str] = []
         self._link = ["-shared", "-Wl,--gc-sections,-z,defs,-z,now", "-lm"]
         if checked:
-            self._instrument = ["-fsanitize=thread"]
+            # Expanded in place, the memory functions would go unseen.
+            self._instrument = ["-fsanitize=thread", *(f"-fno-builtin-{f}" for f in _MEMORY_FUNCTIONS)]
             self._instrument += _INSTRUMENT_CLANG if compiler.is_clang else _INSTRUMENT_GCC
-            self._link.append("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset")
+            self._link += (f"-Wl,--wrap={function}" for function in _MEMORY_FUNCTIONS)
         self.identity = (self.runtime, self._flags, checked)
 
     def preprocess(self, unit: Path, options: Options) -> str:

@@ -14,7 +14,7 @@ namespace {
 
 // A meeting of the hosts takes a few looks to complete, so one quiet moment proves nothing.
 constexpr uint64_t patience = 250'000'000;
-constexpr unsigned confirmations_needed = 16, max_lines_per_pe = 6;
+constexpr unsigned confirmations_needed = 16, max_lines_per_pe = 4;
 
 struct Verdict {
   std::atomic<uint64_t> declared_at;  // on the activities' clock
