@@ -24,8 +24,8 @@ _LANGUAGE = (
     "--extended-lambda",
     "-D__NV_NO_VECTOR_DEPRECATION_DIAG",  # HIP has the 32-byte vectors that CUDA 13 deprecates
 )
-# The template arguments of pytest_rocshmem::reduce, in its mangled name.
-_REDUCTION = re.compile(r"_ZN15pytest_rocshmem6reduceIL\w+?E(\d)EL\w+?E(\d)EL\w+?E(\d+)ELb(\d)E")
+# The template arguments of pytest_rocshmem::reduce other than the operator, in its mangled name.
+_REDUCTION = re.compile(r"_ZN15pytest_rocshmem6reduceIL\w+?E(\d)EL\w+?E\dEL\w+?E(\d+)ELb(\d)E")
 
 Part = tuple[str, ...]  # a file of the adapter, and its flags
 
@@ -68,12 +68,12 @@ class NvccToolchain(Toolchain):
         parts: list[Part] = [("device.cu",)]
         for symbol in undefined(work / "kernels.cubin"):
             if match := _REDUCTION.match(symbol):
-                values = zip(("SCOPE", "OP", "NUMBER", "SCATTER"), match.groups(), strict=True)
+                values = zip(("SCOPE", "NUMBER", "SCATTER"), match.groups(), strict=True)
                 parts.append(("reduce.cu", *(f"-DWANTED_{name}={value}" for name, value in values)))
             elif symbol.startswith("_ZN15pytest_rocshmem8exchange"):
                 parts.append(("exchange.cu",))
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            built = list(pool.map(self._part, parts))
+            built = list(pool.map(self._part, dict.fromkeys(parts)))
         objects = [_link_into(work, file) for file in built]
         library = _link_into(work, self._installation.home / "lib/libnvshmem_device.a")
         link = (self._target, "-dlink", "-cubin", "-cudadevrt", "none", "kernels.cubin")

@@ -1,4 +1,9 @@
-// One reduction, chosen by the four WANTED_ macros. Each takes seconds to compile.
+// The reductions of one type, scope and form, chosen by the three WANTED_ macros.
+#include <device/nvshmem_device_macros.h>
+// Inlined, NVSHMEM's helpers take seconds to compile for each operator. As calls they are shared.
+#undef NVSHMEMI_DEVICE_ALWAYS_INLINE
+#define NVSHMEMI_DEVICE_ALWAYS_INLINE inline __attribute__((noinline))
+
 #include "scopes.cuh"
 // The rest needs NVSHMEM's declarations.
 #include "reductions.hpp"
@@ -22,8 +27,9 @@ __device__ int reduce(Context, TeamHandle team, void* dest, const void* source, 
   return 0;
 }
 
-template __device__ int reduce<Scope(WANTED_SCOPE), rocshmem::ROCSHMEM_OP(WANTED_OP),
-                               Number(WANTED_NUMBER), WANTED_SCATTER>(
-    Context, TeamHandle, void*, const void*, size_t);
+#define INSTANTIATE(tag, T, name, OP_NAME)                                                    \
+  template __device__ int reduce<Scope(WANTED_SCOPE), rocshmem::OP_NAME, Number(WANTED_NUMBER), \
+                                 WANTED_SCATTER>(Context, TeamHandle, void*, const void*, size_t);
+FOR_ALL_OPS(INSTANTIATE, , , )
 
 }  // namespace pytest_rocshmem
