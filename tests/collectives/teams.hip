@@ -3,12 +3,13 @@
 // The team's and its context's rank and size, then the world rank of each member.
 __global__ void describe(rocshmem_team_t team, int* out) {
   const Context context(TEAM_CONTEXT, team);
-  if (threadIdx.x != 0) return;
-  out[0] = rocshmem_team_my_pe(team);
-  out[1] = rocshmem_team_n_pes(team);
-  out[2] = rocshmem_ctx_my_pe(*context.handle);
-  out[3] = rocshmem_ctx_n_pes(*context.handle);
-  for (int pe = 0; pe < out[1]; ++pe) out[4 + pe] = rocshmem_team_translate_pe(team, pe, ROCSHMEM_TEAM_WORLD);
+  if (threadIdx.x == 0) {
+    out[0] = rocshmem_team_my_pe(team);
+    out[1] = rocshmem_team_n_pes(team);
+    out[2] = rocshmem_ctx_my_pe(*context.handle);
+    out[3] = rocshmem_ctx_n_pes(*context.handle);
+    for (int pe = 0; pe < out[1]; ++pe) out[4 + pe] = rocshmem_team_translate_pe(team, pe, ROCSHMEM_TEAM_WORLD);
+  }
 }
 
 __global__ void describe_shared(int* out) {

@@ -33,10 +33,11 @@ __global__ void count_arrivals(int* dest, const int* source, int* seen, uint64_t
   const size_t own = rocshmem_my_pe() * thread.count + thread.index, all = rocshmem_n_pes() * thread.count;
   rocshmem_int_put_signal_nbi(dest + own, source + thread.index, 1, signal, 1, ROCSHMEM_SIGNAL_ADD, 0);
   __syncthreads();
-  if (own != 0) return;
-  rocshmem_ulong_wait_until(signal, ROCSHMEM_CMP_GE, all);
-  __threadfence_system();
-  for (size_t i = 0; i < all; ++i) seen[i] = dest[i];
+  if (own == 0) {
+    rocshmem_ulong_wait_until(signal, ROCSHMEM_CMP_GE, all);
+    __threadfence_system();
+    for (size_t i = 0; i < all; ++i) seen[i] = dest[i];
+  }
 }
 
 __global__ void fetch(Scope scope, uint64_t* fetched, const uint64_t* signals) {
