@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from ...errors import SetupError
 
 _CONTROL = "nvidia-cuda-mps-control"
+_CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS"
 
 # Owns the daemon and stops it when its input closes, which happens even if pytest is killed. The
 # folder is under /tmp because the path of a socket is limited to about a hundred bytes.
@@ -38,7 +39,10 @@ def shared_gpu_environment(pes_per_gpu: int) -> Iterator[Mapping[str, str]]:
         )
     # NVSHMEM wants the shares to add up to at most the whole.
     share = os.environ.get("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", str(100 // pes_per_gpu))
-    environment = {"CUDA_MPS_ACTIVE_THREAD_PERCENTAGE": share}
+    # Streams that share a connection wait for each other, and by default a client has only two.
+    # The server's are limited too: beyond them, a client fails to start as out of memory.
+    connections = os.environ.get(_CONNECTIONS, str(max(2, min(16, 64 // pes_per_gpu))))
+    environment = {"CUDA_MPS_ACTIVE_THREAD_PERCENTAGE": share, _CONNECTIONS: connections}
     if _daemon_answers():
         yield environment
         return
