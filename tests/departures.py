@@ -29,6 +29,9 @@ DEPARTURES = (
     Departure(
         "team limit", "nvshmem", ANY, "missing", "NVSHMEM does not count teams as rocSHMEM does"
     ),
+    Departure(
+        "large reduce-scatter", "nvshmem", ANY, "missing", "it aborts above 256 KiB of source"
+    ),
 )
 
 

@@ -26,7 +26,9 @@ def test_every_reduction(collectives, scatter, scope, op, element):
 
 @cases("count", [0, 1, 3, 1025, 100_003])
 @each_form
-def test_odd_size(collectives, scatter, count):
+def test_odd_size(pe, collectives, uses, scatter, count):
+    if scatter and pe.n_pes * count * INT.dtype.itemsize > 256 << 10:
+        uses("large reduce-scatter")
     collectives.reduce("sum", INT, count, scatter=scatter, block=256)
 
 
@@ -47,6 +49,13 @@ def test_back_to_back_with_nothing_written_past_256_elements(collectives, scatte
 def test_concurrently_on_overlapping_teams(pe, collectives, scatter):
     teams = [pe.world.split_strided(*shape) for shape in [(0, 1, 4), (1, 2, 2), (0, 1, 3)]]
     collectives.reduce("xor", INT, 129, teams, scatter=scatter, calls=3)
+
+
+@pytest.mark.pes(2, 4)
+@cases("count", [2, 128, 129])
+def test_concurrently_on_teams_of_the_same_pes(pe, collectives, count):
+    teams = [pe.world.split_strided(0, 1, pe.n_pes) for _ in range(3)]
+    collectives.reduce("sum", INT, count, teams, calls=3)
 
 
 @pytest.mark.pes(4)

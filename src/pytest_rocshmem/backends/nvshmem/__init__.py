@@ -41,7 +41,9 @@ class Backend(interface.Backend):
         # NVSHMEM keeps teams of its own beside each of the user's.
         teams = int(os.environ.get("ROCSHMEM_MAX_NUM_TEAMS", 40))
         os.environ.setdefault("NVSHMEM_MAX_TEAMS", str(max(256, 4 * teams)))
-        # Streams that share a connection wait for each other. Under MPS there are only two.
+        # Below this size, NVSHMEM reduces on any team of all PEs in one buffer that they share.
+        os.environ.setdefault("NVSHMEM_FCOLLECT_LL_THRESHOLD", "0")
+        # Streams that share a connection wait for each other.
         os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "16")
         # Loading a kernel on first use waits for the running ones, which may be waiting for it.
         os.environ.setdefault("CUDA_MODULE_LOADING", "EAGER")
