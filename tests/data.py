@@ -26,9 +26,7 @@ def assert_same(pe, actual, expected, what="the data"):
     """Compare bit for bit, and say briefly where they differ."""
     __tracebackhide__ = True
     actual = np.ascontiguousarray(actual)
-    expected = np.ascontiguousarray(
-        np.broadcast_to(np.asarray(expected, actual.dtype), actual.shape)
-    )
+    expected = np.broadcast_to(np.asarray(expected, actual.dtype), actual.shape)
     bits = f"u{actual.itemsize}"
     bad = (actual.view(bits) != expected.view(bits)).ravel()
     if bad.any():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import enum
 import functools
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -101,13 +100,9 @@ class _Runner:
             raise _CannotShrink
         with side.lifetimes.using(lifetime):
             own, error = self._attempt(args, kwargs)
-        if own == _Outcome.FAILED:
-            # In case a peer waits where nothing can release it, and this is the last word.
-            text = "".join(traceback.format_exception(error))
-            side.worker.tell(
-                "failing", text=f"{error!r}\n{text}Falsifying example, not shrunk: {drawn}"
-            )
-        if side.runtime and own != _Outcome.PASSED:
+        if error and own == _Outcome.FAILED:
+            side.worker.announce_failure(error, f"Falsifying example, not shrunk: {drawn}")
+        elif side.runtime and own != _Outcome.PASSED:
             side.runtime.settle()
         broken = bool(side.runtime and side.runtime.broken)
         outcomes = side.worker.rendezvous.meet(

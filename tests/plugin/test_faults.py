@@ -103,7 +103,7 @@ def result(request, tmp_path_factory):
     project.ranks = ranks
     project.write("kernels.hip", KERNELS)
     tests = (
-        TEST.format(name=name, fault=fault, wait=wait, timeout=1 if "loop" in name else 60)
+        TEST.format(name=name, fault=fault, wait=wait, timeout=1 if "loop" in name else 20)
         for name, (fault, _, _) in FAULTS.items()
     )
     project.tests(FIXTURES + "".join(tests) + IN_FIXTURES.format(wait=wait))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -107,3 +108,19 @@ def coverage_settings(config: pytest.Config) -> dict[str, object] | None:
 
 def raw_ini_value(config: pytest.Config, key: str) -> object:
     return config._inicfg[key].value
+
+
+def watch_teardown(
+    fixture: pytest.FixtureDef[Any], on_error: Callable[[BaseException], None]
+) -> None:
+    """pytest itself holds a teardown error back until all other finalizers have run."""
+
+    def watched(finalizer: Callable[[], object]) -> None:
+        __tracebackhide__ = True
+        try:
+            finalizer()
+        except (Exception, pytest.fail.Exception) as error:
+            on_error(error)
+            raise
+
+    fixture._finalizers[:] = [partial(watched, finalizer) for finalizer in fixture._finalizers]

@@ -24,6 +24,7 @@ from . import launcher, mpi
 from .channel import TICKET_VARIABLE, Channel, Message, Switchboard
 
 _START_SECONDS = 300
+_ROLES = ("control", "stacks", "bell", "lifeline")
 
 
 @dataclass
@@ -31,7 +32,8 @@ class Member:
     """The connections to one PE."""
 
     control: Channel
-    stacks: Channel
+    stacks: Channel  # carries faulthandler's text
+    bell: Channel  # any byte makes the PE dump its stack
     lifeline: Channel  # the PE is killed when this closes
     captures: dict[str, IO[bytes]] = field(default_factory=dict)
     ended: bool = False
@@ -102,7 +104,7 @@ class Pool:
         self._switchboard.open()
         hellos: dict[int, Message] = {}
         deadline = time.monotonic() + _START_SECONDS
-        while len(self._channels) < 3 * self.size:
+        while len(self._channels) < len(_ROLES) * self.size:
             try:
                 channel, hello = self._switchboard.calls.get(timeout=0.05)
             except Empty:
@@ -124,11 +126,8 @@ class Pool:
                     )
         self._switchboard.close()
         for rank in range(self.size):
-            member = Member(
-                self._channels["control", rank],
-                self._channels["stacks", rank],
-                self._channels["lifeline", rank],
-            )
+            control, stacks, bell, lifeline = (self._channels[role, rank] for role in _ROLES)
+            member = Member(control, stacks, bell, lifeline)
             if hellos[rank]["host"] == os.uname().nodename:
                 for name, path in hellos[rank]["captures"].items():
                     with suppress(OSError):  # the same name, but another container

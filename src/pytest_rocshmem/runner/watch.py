@@ -45,6 +45,7 @@ class Watch:
     def __init__(self, pool: Pool, timeout: float | None, ask: Callable[[str], str]) -> None:
         self._pool, self._timeout, self._ask = pool, timeout, ask
         self._seen = Observation(pool.size)
+        self._dumps = [b""] * pool.size
         self._clock = 0.0  # stands still while a PE compiles, or has a prompt open
         self._paused: dict[int, int] = {}
         self._phases_ended = [0] * pool.size
@@ -62,12 +63,17 @@ class Watch:
         # Controls come first, so that a PE's last report is read before its end is.
         ranks = {member.control: rank for rank, member in enumerate(members)}
         ranks |= {member.lifeline: rank for rank, member in enumerate(members)}
+        # A crashing PE cannot die until its last dump has been read.
+        dumping = {member.stacks: rank for rank, member in enumerate(members)}
         while not seen.completed and not seen.deaths and not self._out_of_time():
-            ready = readable(list(ranks), self._seconds_left())
+            ready = readable([*ranks, *dumping], self._seconds_left())
             if not any(self._paused.values()):
                 self._clock += time.monotonic() - last
             for channel in ready:
-                self._hear(ranks[channel], channel)
+                if channel in ranks:
+                    self._hear(ranks[channel], channel)
+                elif not self._read_stack(dumping[channel]):
+                    del dumping[channel]
             self._answer_joiners()
             last = time.monotonic()
         seen.seconds = last - began
@@ -160,35 +166,37 @@ class Watch:
         if self._grace_ends:
             self._grace_ends = self._clock + GRACE_SECONDS
 
+    def _read_stack(self, rank: int) -> bool:
+        """Returns whether more may come."""
+        piece = b""
+        with suppress(OSError):
+            piece = os.read(self._pool.members[rank].stacks.fileno(), 1 << 16)
+        self._dumps[rank] += piece
+        return bool(piece)
+
     def _look_around(self) -> None:
         seen, members = self._seen, self._pool.members
         for rank, member in enumerate(members):
             if rank not in seen.deaths:
                 with suppress(OSError):
-                    os.write(member.stacks.fileno(), b"?")
-        texts = dict.fromkeys(range(len(members)), b"")
+                    os.write(member.bell.fileno(), b"?")
         deadline = time.monotonic() + _STACK_SECONDS
-        open_stacks = {member.stacks: rank for rank, member in enumerate(members)}
-        # A dump comes in many small writes, so it is whole only after a pause.
-        while ready := readable(
-            list(open_stacks),
-            0.03
-            if all(texts[r] for r in open_stacks.values())
-            else max(deadline - time.monotonic(), 0),
-        ):
+        dumping = {member.stacks: rank for rank, member in enumerate(members)}
+        while True:
+            # A dump comes in many small writes, so it is whole only after a pause.
+            begun = all(self._dumps[rank] for rank in dumping.values())
+            ready = readable(list(dumping), 0.03 if begun else max(deadline - time.monotonic(), 0))
+            if not ready:
+                break
             for channel in ready:
-                piece = b""
-                with suppress(OSError):
-                    piece = os.read(channel.fileno(), 1 << 16)
-                texts[open_stacks[channel]] += piece
-                if not piece:
-                    del open_stacks[channel]
+                if not self._read_stack(dumping[channel]):
+                    del dumping[channel]
         for rank, member in enumerate(members):
             while rank not in seen.deaths and (
                 ready := readable([member.control, member.lifeline], 0)
             ):
                 self._hear(rank, ready[0])
-            seen.stacks[rank] = texts[rank].decode(errors="replace")
+            seen.stacks[rank] = self._dumps[rank].decode(errors="replace")
             seen.output[rank] = {
                 name: os.pread(file.fileno(), 1 << 20, 0).decode(errors="replace")
                 for name, file in member.captures.items()

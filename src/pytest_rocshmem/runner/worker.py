@@ -6,6 +6,7 @@ import faulthandler
 import fcntl
 import os
 import signal
+import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
@@ -131,7 +132,8 @@ class Worker:
         faulthandler.disable()  # MPI may have put a handler of its own on top
         faulthandler.enable(self._stacks.fileno())
         faulthandler.register(signal.SIGIO, self._stacks.fileno())
-        _signal_on_input(self._stacks, signal.SIGIO, os.getpid())
+        self._bell = Channel.connect(self._ticket, "bell", self.rank)
+        _signal_on_input(self._bell, signal.SIGIO, os.getpid())
         self._control = Channel.connect(
             self._ticket,
             "control",
@@ -207,6 +209,19 @@ class Worker:
             self._broken = True
             self.on_broken()
         return worst == _FINE
+
+    def announce_failure(self, error: BaseException, note: str = "") -> None:
+        """Ahead of the report, which never comes if a peer waits where nothing can release it."""
+        text = "".join(traceback.format_exception(error))
+        self.tell("failing", text=f"{type(error).__name__}: {error}\n{text}{note}")
+        self.settle(False)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
+        __tracebackhide__ = True
+        value = yield
+        internals.watch_teardown(fixturedef, self.announce_failure)
+        return value
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

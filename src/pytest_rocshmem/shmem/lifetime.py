@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from ..errors import PeerLeft
 from ..rendezvous import Place
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Lifetime:
                 runtime.rendezvous.meet(Place.RELEASE)
             for release in reversed(self.memory):
                 release()
+        except PeerLeft:  # it has its own failure to report
+            runtime.give_up_on_library()
         except BaseException:
             runtime.give_up_on_library()
             raise

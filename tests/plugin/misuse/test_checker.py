@@ -40,7 +40,7 @@ def cases(request, tmp_path_factory):
 
 @pytest.mark.parametrize("name", BUGGY)
 def test_the_finding_names_the_rule_and_the_lines(cases, name):
-    message = cases[f"test_buggy[{name}]"].message
+    message = cases[f"test_buggy[{name}]"].text
     assert f"MisuseError: {BUGGY[name].rule}: " in message
     assert re.search(rf"PE \d, kernel {name}, block \(\d+, 0, 0\), thread \(\d+, 0, 0\)", message)
     assert named_lines(message) == marked_lines(name)
@@ -53,29 +53,25 @@ def test_no_false_alarm(cases, name):
 
 def test_a_deadlock_says_what_is_waited_for_and_what_is_seen(cases):
     assert (
-        "waits for a value to be >= 4, and sees 3"
-        in cases["test_buggy[count_never_reached]"].message
+        "waits for a value to be >= 4, and sees 3" in cases["test_buggy[count_never_reached]"].text
     )
-    assert "PE 1 has finished its work" in cases["test_buggy[one_pe_skips_the_barrier]"].message
+    assert "PE 1 has finished its work" in cases["test_buggy[one_pe_skips_the_barrier]"].text
     assert (
         "only 64 can be resident"
-        in cases["test_buggy[wait_for_a_workgroup_that_cannot_start]"].message
+        in cases["test_buggy[wait_for_a_workgroup_that_cannot_start]"].text
     )
 
 
 def test_an_overrun_is_measured(cases):
     assert (
-        "ends 1 past an allocation of 512 bytes"
-        in cases["test_buggy[put_one_byte_too_many]"].message
+        "ends 1 past an allocation of 512 bytes" in cases["test_buggy[put_one_byte_too_many]"].text
     )
 
 
 def test_strict_wants_a_final_quiet(project):
     chosen = "no_final_quiet or (correct and flag_without_a_fence and not volatile)"
     cases = run_programs(project, "--rocshmem-check=strict", "-k", chosen)
-    assert named_lines(cases["test_correct[no_final_quiet]"].message) == marked_lines(
-        "no_final_quiet"
-    )
+    assert named_lines(cases["test_correct[no_final_quiet]"].text) == marked_lines("no_final_quiet")
     assert cases["test_correct[flag_without_a_fence]"].outcomes == []
 
 

@@ -123,7 +123,10 @@ class CpuToolchain(Toolchain):
         self._link = ["-shared", "-Wl,--gc-sections,-z,defs,-z,now", "-lm"]
         if checked:
             # Expanded in place, the memory functions would go unseen.
-            self._instrument = ["-fsanitize=thread", *(f"-fno-builtin-{f}" for f in _MEMORY_FUNCTIONS)]
+            self._instrument = [
+                "-fsanitize=thread",
+                *(f"-fno-builtin-{f}" for f in _MEMORY_FUNCTIONS),
+            ]
             self._instrument += _INSTRUMENT_CLANG if compiler.is_clang else _INSTRUMENT_GCC
             self._link += (f"-Wl,--wrap={function}" for function in _MEMORY_FUNCTIONS)
         self.identity = (self.runtime, self._flags, checked)
