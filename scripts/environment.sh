@@ -1,0 +1,26 @@
+# Sourced by the run- scripts: makes .venv if it is missing or outdated, and activates it.
+set -eu
+cd "$(dirname "$0")"
+venv="$PWD/.venv"
+
+# On a cluster, set EXTRAS without mpich: that wheel would hide the site's own MPI.
+extras=dev,mpich
+[ -e /dev/kfd ] && extras="$extras,rocm"
+[ -e /dev/nvidiactl ] && extras="$extras,nvshmem"
+extras="${EXTRAS:-$extras}"
+
+wanted="$PWD $extras $(cksum <pyproject.toml)"
+if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
+  if ! python3 -m venv --clear "$venv"; then
+    echo "Python 3.10 or newer with its venv module is needed (on Debian: python3-venv)." >&2
+    exit 1
+  fi
+  "$venv/bin/python" -m pip install --quiet --upgrade pip
+  "$venv/bin/python" -m pip install --quiet --editable ".[$extras]"
+  echo "$wanted" >"$venv/installed"
+fi
+
+PATH="$venv/bin:$PATH"
+# Open MPI otherwise refuses a container's root user, and more ranks than cores.
+export PATH OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
