@@ -135,7 +135,7 @@ def _flag(name: str) -> str:
 def _ini_value(config: pytest.Config, key: str) -> object:
     try:
         return config.getini(key)
-    except TypeError:
+    except (TypeError, pytest.UsageError):
         # In [tool.pytest] a number is natural, though pytest wants one declared type for a key.
         from .runner.internals import raw_ini_value
 

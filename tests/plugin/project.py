@@ -1,6 +1,7 @@
 """Runs pytest as a user would: in a folder of its own, with real processes."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -83,8 +84,9 @@ class Project:
         return self.write("test_it.py", text)
 
     def full_environment(self):
-        # With ranks, the variables that Open MPI wants from root and on a small machine.
-        base = pool_environment() if self.ranks else without_job(os.environ)
+        base = without_job(os.environ)
+        if self.ranks:  # what Open MPI wants from root, and on a small machine
+            base |= {k: v for k, v in pool_environment().items() if re.search("ROOT|rmaps", k)}
         own = {
             k: v
             for k, v in base.items()

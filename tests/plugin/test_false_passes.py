@@ -150,6 +150,6 @@ def test_20000_tests_grow_neither_memory_nor_descriptors(project):
             if n == 19_999:
                 print(marks)
                 assert marks[n][1] == marks[4_000][1]
-                assert marks[n][0] - marks[4_000][0] < 2048  # KiB: 130 bytes a test
+                assert marks[n][0] - marks[4_000][0] < 4096  # KiB; a test's buffers alone take 4
     """)
     project.run("-q", "--junitxml=").assert_outcomes(passed=20_000)

@@ -144,6 +144,11 @@ def test_a_fixture_error(result, phase):
     assert result.cases["test_after_fixtures"].outcomes == []
 
 
+def test_the_checker_tells_an_endless_kernel_from_one_that_waits(result):
+    named = "PE 1" if "checker on" in result.text or "wait_for" not in result.wait else "PEs 0, 1"
+    assert result.cases["test_kernel_loop"].message.startswith(f"Timeout: {named} had")
+
+
 def test_there_is_one_report_and_the_run_fails(result):
     assert result.ret == pytest.ExitCode.TESTS_FAILED
     assert result.text.count("test session starts") == 1

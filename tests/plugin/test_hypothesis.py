@@ -46,7 +46,7 @@ def cases(tmp_path_factory):
             assert pe.rank == 0 or n != 5
 
         @given(st.integers(0, 10_000))
-        def test_peer_in_mpi(pe, n):
+        def test_peer_in_an_mpi_call(pe, n):
             assert pe.rank == 0 or n < 137
             pe.comm.Barrier()
 
@@ -85,7 +85,7 @@ def test_an_explicit_example(cases):
     assert cases["test_explicit"].message.startswith("[PE 1] assert (1 == 0 or 5 != 5)")
 
 
-@pytest.mark.parametrize("name", ["mpi", "a_wait"])
+@pytest.mark.parametrize("name", ["an_mpi_call", "a_wait"])
 def test_a_peer_that_cannot_be_released_still_gives_the_example(cases, name):
     case = cases[f"test_peer_in_{name}"]
     assert case.outcomes == ["failure"]

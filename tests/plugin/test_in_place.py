@@ -9,6 +9,8 @@ import pytest
 
 from pytest_rocshmem.runner.pool import find_mpiexec
 
+from .project import wait_for
+
 HEALTHY = """
 def test_first(pe):
     assert pe.comm.allreduce(1) == 2
@@ -82,7 +84,7 @@ def two_hosts(project):
     first, second = hosts
 
     def ip(command):
-        return subprocess.run(["ip", *command.split()], check=True)
+        return subprocess.check_output(["ip", *command.split()], text=True)
 
     if subprocess.run(["ip", "netns", "add", first]).returncode:
         pytest.skip("this container may not make network namespaces")
@@ -93,6 +95,7 @@ def two_hosts(project):
             ip(f"-n {host} address add {address}/24 dev cable")
             ip(f"-n {host} link set cable up")
             ip(f"-n {host} link set lo up")
+        assert wait_for(lambda: all("state UP" in ip(f"-n {h} link show cable") for h in hosts))
         names = project.write(
             "hosts", "127.0.0.1 localhost\n" + "".join(f"{a} {h}\n" for h, a in hosts.items())
         )
@@ -112,8 +115,10 @@ def two_hosts(project):
             "HYDRA_LAUNCHER_EXEC": str(remote_shell),
             "OMPI_MCA_plm_rsh_agent": str(remote_shell),
             "PRTE_MCA_plm_ssh_agent": str(remote_shell),
+            "PRTE_MCA_rmaps_default_mapping_policy": "node",
             # One kernel serves both, so MPI must be told not to look for shared memory.
-            "UCX_TLS": "tcp,self",
+            "UCX_TLS": "tcp",
+            "UCX_NET_DEVICES": "cable",
             "OMPI_MCA_pml": "ob1",
             "OMPI_MCA_btl": "tcp,self",
         }
@@ -122,7 +127,7 @@ def two_hosts(project):
             first,
             *find_mpiexec(None),
             "-host",
-            ",".join(hosts),
+            ",".join(f"{host}:1" for host in hosts),
             "-n",
             "2",
         ]

@@ -76,8 +76,10 @@ class Controller:
                 self._close(_STOP_SECONDS)
             raise
         except BaseException:
-            if self._source.can_replace:
-                self._close(None)
+            # The report comes first: after SIGTERM, a launcher does not wait long.
+            if self._pool and self._source.can_replace:
+                self._pool.cut_lifelines()
+                self._config.add_cleanup(self._pool.kill)
             raise
         if not self._lost:
             self._close(_STOP_SECONDS)

@@ -72,3 +72,16 @@ class RemotePdb(pdb.Pdb):
 def route_pdb(config: pytest.Config, control: Channel, rank: int) -> None:
     RemotePdb.console, RemotePdb.rank = _Console(control), rank
     config.option.usepdb_cls = (__name__, RemotePdb.__name__)
+    if post_mortem := config.pluginmanager.unregister(name="pdbinvoke"):
+        config.pluginmanager.register(_PostMortem(post_mortem))
+
+
+class _PostMortem:
+    """--pdb, but not on the PEs that merely waited for the one that failed."""
+
+    def __init__(self, plugin: Any) -> None:
+        self._plugin = plugin
+
+    def pytest_exception_interact(self, node: object, call: object, report: object) -> None:
+        if not hasattr(report, "bystander"):
+            self._plugin.pytest_exception_interact(node, call, report)

@@ -28,6 +28,25 @@ def run_phases(
     finally:
         if hasattr(item, "_request"):
             function._request, function.funcargs = False, None
+        _forget(item)
+
+
+def _forget(item: pytest.Item) -> None:
+    """A PE lives through many tests, and pytest would keep something of each."""
+    item._report_sections.clear()
+    item.stash = pytest.Stash()
+    info = getattr(item, "_fixtureinfo", None)
+    for definitions in info.name2fixturedefs.values() if info else ():
+        for fixture in definitions:
+            # Each function-scoped fixture leaves one of these with every wider one that it uses.
+            fixture._finalizers[:] = [
+                f for f in fixture._finalizers if not _ends_fixture_of(f, item)
+            ]
+
+
+def _ends_fixture_of(finalizer: object, item: pytest.Item) -> bool:
+    request = getattr(finalizer, "keywords", {}).get("request")
+    return bool(request and request.scope == "function" and request.node is item)
 
 
 def has_open_fixtures(session: pytest.Session) -> bool:
@@ -46,6 +65,18 @@ def redirect_terminal(config: pytest.Config, file: IO[str]) -> IO[str]:
     earlier: IO[str] = writer._file
     writer._file = file
     return earlier
+
+
+def silence_terminal(config: pytest.Config) -> None:
+    """For good. The reporter also keeps every report, so it stops hearing of them."""
+    redirect_terminal(config, Path(os.devnull).open("w"))  # noqa: SIM115
+    if reporter := config.pluginmanager.unregister(name="terminalreporter"):
+
+        class WithoutHooks:
+            def __getattr__(self, name: str) -> Any:
+                return getattr(reporter, name)
+
+        config.pluginmanager.register(WithoutHooks(), "terminalreporter")
 
 
 def capture_files(config: pytest.Config) -> dict[str, str]:

@@ -74,11 +74,3 @@ def leave_job() -> None:
 
 def pool_environment() -> dict[str, str]:
     return {**_POOL_DEFAULTS, **without_job(os.environ)}
-
-
-def wrong_launcher(wanted: int, got: int, launcher: str, library: str) -> str:
-    return (
-        f"{launcher} started {wanted} ranks, but each sees a world of {got}: it belongs to another "
-        f"MPI than the one that mpi4py loads ({library}). Use that MPI's own mpirun, or choose the "
-        "library with MPI4PY_LIBMPI."
-    )

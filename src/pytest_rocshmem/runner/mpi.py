@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 INSTALL_HINT = "Install pytest-rocshmem with its [mpich] extra, or load your site's MPI."
 
 
-def start() -> MPI.Intracomm:
+def start(size: int, launcher: str) -> MPI.Intracomm:
     try:
         from mpi4py import MPI
     except (ImportError, RuntimeError) as error:
@@ -25,19 +25,25 @@ def start() -> MPI.Intracomm:
         raise SetupError(f"mpi4py cannot load MPI ({reason}). {INSTALL_HINT}") from None
     if not MPI.Is_initialized():
         MPI.Init_thread()
+    if (seen := MPI.COMM_WORLD.size) != size:
+        name, version = MPI.get_vendor()
+        _remove_mapped_files(b"(?:sm|vader)_segment")  # Open MPI leaves that to its launcher
+        stop()
+        raise SetupError(
+            f"{launcher} started {size} ranks, but each sees a world of {seen}: it belongs to "
+            f"another MPI than the one that mpi4py loads ({name} {'.'.join(map(str, version))}). "
+            "Use that MPI's own mpirun, or choose the library with MPI4PY_LIBMPI."
+        )
     # MPICH removes this file only when it ends in good order. Once all have mapped it, it can go.
     MPI.COMM_WORLD.Barrier()
-    for name in re.findall(rb"/dev/shm/mpich_shm_\w+$", Path("/proc/self/maps").read_bytes(), re.M):
-        with suppress(FileNotFoundError):
-            Path(name.decode()).unlink()
+    _remove_mapped_files(b"mpich_shm_")
     return MPI.COMM_WORLD
 
 
-def library() -> str:
-    from mpi4py import MPI
-
-    name, version = MPI.get_vendor()
-    return f"{name} {'.'.join(map(str, version))}"
+def _remove_mapped_files(prefix: bytes) -> None:
+    maps = Path("/proc/self/maps").read_bytes()
+    for name in re.findall(rb"/dev/shm/" + prefix + rb"\S+$", maps, re.MULTILINE):
+        Path(name.decode()).unlink(missing_ok=True)
 
 
 def stop() -> None:

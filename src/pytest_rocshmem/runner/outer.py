@@ -51,16 +51,11 @@ def _join_ranks(launch: launcher.Launch) -> MPI.Intracomm:
     """Only the first rank raises. The others leave quietly, or the launcher would cut it short."""
     try:
         with _in_time(launch):
-            world = mpi.start()
-        if world.size != launch.size:
-            raise SetupError(
-                launcher.wrong_launcher(launch.size, world.size, launch.launcher, mpi.library())
-            )
+            return mpi.start(launch.size, launch.launcher)
     except SetupError:
         if launch.rank:
             mpi.leave_quietly()
         raise
-    return world
 
 
 def _sleep_until_all(comm: MPI.Intracomm) -> None:
@@ -110,6 +105,7 @@ class InPlace:
         self, config: pytest.Config, launch: launcher.Launch, switchboard: Switchboard
     ) -> None:
         self._config, self._size, self._switchboard = config, launch.size, switchboard
+        self._parent = os.getpid()
         self._status: int = pytest.ExitCode.INTERNAL_ERROR
 
     @classmethod
@@ -127,6 +123,7 @@ class InPlace:
         config = session.config
         config.get_terminal_writer().flush()
         sys.stdout.flush()
+        source = cls(config, launch, switchboard)
         if controller := os.fork():
             switchboard.forget()
             _serve_in_place(session, launch, spec, services, (switchboard.ticket, controller))
@@ -135,14 +132,13 @@ class InPlace:
         internals.renew_capture(config)
         terminal = _Terminal()
         terminal.file = internals.redirect_terminal(config, terminal)  # type: ignore[arg-type]
-        source = cls(config, launch, switchboard)
         config.pluginmanager.register(source)
         return source
 
     def open(self, spec: PoolSpec, items: Sequence[pytest.Item]) -> Pool:
         plan = common_plan(self._config, items)
         # Kept open even after an error: the ranks' end would make the launcher drop the message.
-        self._pool = Pool(self._size, self._switchboard)
+        self._pool = Pool(self._size, self._switchboard, self._parent)
         self._pool.connect(lambda rank: plan, [item.nodeid for item in items], patient=False)
         return self._pool
 
@@ -186,7 +182,7 @@ def _serve_in_place(
     controller: tuple[str, int] | None,
 ) -> NoReturn:
     config = session.config
-    internals.redirect_terminal(config, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+    internals.silence_terminal(config)
     os.environ.update(spec.environment)
     os.environ.update(launcher.ABORT_AT_ONCE)
     _never_exit_as_a_success()

@@ -55,8 +55,8 @@ def find_mpiexec(chosen: str | None) -> list[str]:
 
 
 class Pool:
-    def __init__(self, size: int, switchboard: Switchboard) -> None:
-        self.size = size
+    def __init__(self, size: int, switchboard: Switchboard, parent: int = 0) -> None:
+        self.size, self._parent = size, parent
         self.members: list[Member] = []
         self.resources = ExitStack()  # released once the PEs have gone
         self._switchboard = switchboard
@@ -115,15 +115,9 @@ class Pool:
             if role == "refusal":
                 raise SetupError(hello["text"])
             if role == "lifeline":
-                channel.send("plan", **plan_for(rank))
+                channel.send("plan", size=self.size, launcher=self._launcher, **plan_for(rank))
             elif role == "control":
                 hellos[rank] = hello
-                if hello["size"] != self.size:
-                    raise SetupError(
-                        launcher.wrong_launcher(
-                            self.size, hello["size"], self._launcher, hello["library"]
-                        )
-                    )
         self._switchboard.close()
         for rank in range(self.size):
             control, stacks, bell, lifeline = (self._channels[role, rank] for role in _ROLES)
@@ -139,7 +133,9 @@ class Pool:
 
     def _check_starting(self, overdue: bool) -> None:
         lifelines = [channel for (role, _), channel in self._channels.items() if role == "lifeline"]
-        if readable(lifelines, 0) or (self._process and self._process.poll() is not None):
+        # In place, this process's parent is the first PE.
+        ended = self._process.poll() is not None if self._process else os.getppid() != self._parent
+        if ended or readable(lifelines, 0):
             time.sleep(0.2)  # for the launcher to pass on the PEs' last words
             if self._switchboard.calls.empty():
                 raise SetupError(
@@ -168,12 +164,15 @@ class Pool:
         finally:
             self.kill()
 
-    def kill(self) -> None:
+    def cut_lifelines(self) -> None:
         self._switchboard.close()
         for (role, _), channel in self._channels.items():
             if role == "lifeline":
                 with suppress(OSError), socket.socket(fileno=os.dup(channel.fileno())) as end:
                     end.shutdown(socket.SHUT_WR)
+
+    def kill(self) -> None:
+        self.cut_lifelines()
         if self._process:
             self._await_ends(5)
         for channel in self._channels.values():

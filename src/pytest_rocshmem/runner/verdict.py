@@ -22,6 +22,7 @@ ByRank = dict[int, pytest.TestReport]  # in order of arrival
 # Which of the PEs' outcomes stands for the test: the first of these that any has.
 _FAILED, _XFAILED, _SKIPPED, _BYSTANDER, _XPASSED, _PASSED = range(6)
 _ABORTER = re.compile(r"Abort\(-?\d+\) on node (\d+)|MPI_ABORT was invoked on rank (\d+)")
+_AT_WORK = "is still running, and waits for nothing"
 _LAST_WORDS = re.compile(r"(\w+\(-?\d+\)) was called on PE (\d+)")
 
 
@@ -88,9 +89,12 @@ def _revive(config: pytest.Config, data: Message) -> pytest.TestReport:
             data[name] = tuple(data[name])
     for name in ("sections", "user_properties"):
         data[name] = list(map(tuple, data[name]))
+    subtest = data.get("_subtest.context")
     report: pytest.TestReport = config.hook.pytest_report_from_serializable(
         config=config, data=data
     )
+    if subtest:  # pytest has taken the repr of each value a second time
+        report.context.kwargs.update(subtest["kwargs"])
     return report
 
 
@@ -209,9 +213,12 @@ def _culprits(seen: Observation, stacks: dict[int, Stack]) -> tuple[dict[int, St
             {},
             f"The PEs had not all ended the phase {GRACE_SECONDS:g} s later, and were replaced.",
         )
-    order = (None, "the device", "the other PEs")
-    least_waiting = min((stack.waits_for for stack in stacks.values()), key=order.index)
-    guilty = {rank: stack for rank, stack in stacks.items() if stack.waits_for == least_waiting}
+    waits = {
+        rank: None if _AT_WORK in seen.output[rank].get("stderr", "") else stack.waits_for
+        for rank, stack in stacks.items()
+    }
+    least = min(waits.values(), key=(None, "the device", "the other PEs").index)
+    guilty = {rank: stack for rank, stack in stacks.items() if waits[rank] == least}
     return guilty, (
         f"Timeout: {name_pes(guilty)} had not finished after {seen.timeout:g} s. A slow test needs "
         "--rocshmem-timeout or @pytest.mark.rocshmem(timeout=...)."

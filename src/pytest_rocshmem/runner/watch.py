@@ -141,7 +141,7 @@ class Watch:
 
     def _note_report(self, rank: int, report: Message) -> None:
         self._seen.reports.append((rank, report))
-        if report["$report_type"] != "TestReport":
+        if report.get("$report_type") != "TestReport":
             return  # a subtest
         self._phases_ended[rank] += 1
         if report["outcome"] != "passed" and not is_strict_xpass(report["longrepr"]):

@@ -100,7 +100,7 @@ class Worker:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        internals.redirect_terminal(session.config, Path(os.devnull).open("w"))  # noqa: SIM115
+        internals.silence_terminal(session.config)
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         needless = collection_path not in self._files and collection_path.is_file()
@@ -121,7 +121,7 @@ class Worker:
     def serve(self, session: pytest.Session, collected: list[pytest.Item]) -> None:
         config = self._config = session.config
         try:
-            self._world = mpi.start()
+            self._world = mpi.start(self._plan["size"], self._plan["launcher"])
         except SetupError as error:
             Channel.connect(self._ticket, "refusal", self.rank, text=str(error))
             return
@@ -138,8 +138,6 @@ class Worker:
             self._ticket,
             "control",
             self.rank,
-            size=self._world.size,
-            library=mpi.library(),
             host=os.uname().nodename,
             tests={nodeid: _parameters(item) for nodeid, item in items.items()},
             errors=self._collection_errors,

@@ -7,6 +7,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "fault.hpp"
 #include "fiber.hpp"
 #include "workgroup.hpp"
@@ -88,6 +90,18 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   fail(hipErrorLaunchFailure, what + "\n  in " + describe(Origin::here()));
 }
 
+// The runner asks a PE that has run out of time for its stack. A kernel has none that Python could
+// show, so the checker says whether one is at work or all only wait.
+void on_stack_request(int signal, siginfo_t*, void*) {
+  const Activities::Pe& own = activities->pes[job.rank];
+  const bool at_work = std::any_of(own.all + 1, own.all + own.count, [](const Activity& activity) {
+    return activity.state == State::running;
+  });
+  constexpr char words[] = "a kernel is still running, and waits for nothing\n";
+  if (at_work && write(STDERR_FILENO, words, sizeof words - 1) < 0) errno = 0;
+  previous_actions[signal].sa_handler(signal);
+}
+
 void install(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
   struct sigaction action{};
   action.sa_sigaction = handler;
@@ -101,6 +115,10 @@ void install(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
 void install_signal_handlers() {
   install(tick_signal, on_tick, 0);
   for (int signal : fault_signals) install(signal, on_fault, SA_ONSTACK);
+  struct sigaction dump;
+  sigaction(SIGIO, nullptr, &dump);
+  const bool dumps_stack = dump.sa_handler != SIG_DFL && dump.sa_handler != SIG_IGN;
+  if (checking() && dumps_stack) install(SIGIO, on_stack_request, 0);
 }
 
 void prepare_thread_for_signals() {

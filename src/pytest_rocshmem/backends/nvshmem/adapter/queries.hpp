@@ -17,7 +17,12 @@ __host__ __device__ int translate(TeamHandle from, int pe, TeamHandle to) {
 
 __host__ __device__ void global_exit(int status) {
   printf("rocshmem_global_exit(%d) was called on PE %d\n", status, nvshmem_my_pe());
-  nvshmem_global_exit(status);
+  // NVSHMEM's own call waits for the running kernels of all PEs. The runner ends the others.
+#ifdef __CUDA_ARCH__
+  __trap();
+#else
+  _Exit(status);
+#endif
 }
 
 __host__ __device__ void fence(Context, const int*, size_t) { nvshmem_fence(); }

@@ -28,14 +28,23 @@ __device__ inline unsigned __lane_id() {
 __device__ inline void __builtin_amdgcn_s_sleep(int) { __nanosleep(32); }
 __device__ inline void __builtin_amdgcn_wave_barrier() { __syncwarp(__activemask()); }
 
-#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
-#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
-#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
-#define __ballot(...) static_cast<unsigned long long>(__ballot_sync(__activemask(), __VA_ARGS__))
-#define __ballot64 __ballot
+#define PYTEST_ROCSHMEM_SHUFFLE(name)                             \
+  template <class T>                                              \
+  __device__ T name(T value, int operand, int width = 32) {       \
+    return name##_sync(__activemask(), value, operand, width);    \
+  }
+PYTEST_ROCSHMEM_SHUFFLE(__shfl)
+PYTEST_ROCSHMEM_SHUFFLE(__shfl_up)
+PYTEST_ROCSHMEM_SHUFFLE(__shfl_down)
+PYTEST_ROCSHMEM_SHUFFLE(__shfl_xor)
+
+__device__ inline unsigned long long __ballot64(int vote) { return __ballot_sync(__activemask(), vote); }
+__device__ inline int pytest_rocshmem_any(int vote) { return __ballot64(vote) != 0; }
+__device__ inline int pytest_rocshmem_all(int vote) { return __ballot64(!vote) == 0; }
+// CUDA still declares these, though no current GPU has them. A plain new name also suits libcu++.
+#define __ballot __ballot64
+#define __any pytest_rocshmem_any
+#define __all pytest_rocshmem_all
 #else
 void __threadfence_system();  // for inline device code that the host compiler only reads
 #endif
