@@ -11,6 +11,7 @@ __global__ void identify(int* out) {
   out[3] = rocshmem_ctx_n_pes(ROCSHMEM_CTX_DEFAULT);
   out[4] = rocshmem_team_my_pe(ROCSHMEM_TEAM_WORLD);
   out[5] = rocshmem_team_n_pes(ROCSHMEM_TEAM_WORLD);
-  out[6] = out[6] == ROCSHMEM_THREAD_MULTIPLE;
+  // A library may provide less than was asked for, and rocSHMEM's default build does.
+  out[6] = ROCSHMEM_THREAD_WG_FUNNELED <= out[6] && out[6] <= ROCSHMEM_THREAD_MULTIPLE;
   rocshmem_wg_finalize();
 }

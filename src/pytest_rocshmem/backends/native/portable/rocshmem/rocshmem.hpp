@@ -81,9 +81,6 @@ PYTEST_ROCSHMEM_IN_KERNELS int rocshmem_ctx_n_pes(rocshmem_ctx_t ctx) {
   return PRS_ team_size(PRS_ team_of(ctx));
 }
 
-PYTEST_ROCSHMEM_IN_KERNELS int rocshmem_wg_ctx_create(rocshmem_ctx_t* ctx) {
-  return PRS_ create_context(PRS_ world(), ctx);
-}
 PYTEST_ROCSHMEM_IN_KERNELS int rocshmem_wg_ctx_create(int64_t, rocshmem_ctx_t* ctx) {
   return PRS_ create_context(PRS_ world(), ctx);
 }
