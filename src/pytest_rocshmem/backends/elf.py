@@ -28,6 +28,10 @@ def contents(binary: Path, names: Sequence[str]) -> list[bytes]:
     return found
 
 
+def section(binary: Path, name: str) -> bytes:
+    return bytes(_open(binary)[0].get_section_by_name(name).data())
+
+
 def undefined(binary: Path) -> list[str]:
     return [name for name, symbol in _open(binary)[1].items() if symbol["st_shndx"] == "SHN_UNDEF"]
 
@@ -42,10 +46,17 @@ def pointer_targets(binary: Path, names: Sequence[str]) -> list[str]:
             for relocation in section.iter_relocations():
                 # A linked AMD code object has one table, by address; a cubin has one per section.
                 place = section["sh_info"], relocation["r_offset"]
-                targets[place] = table, relocation["r_info_sym"]
+                targets[place] = table, relocation
     found = []
     for symbol in (symbols[name] for name in names):
         offset = symbol["st_value"]
-        table, index = targets.get((symbol["st_shndx"], offset)) or targets[0, offset]
-        found.append(table.get_symbol(index).name.removesuffix(".kd"))
+        table, relocation = targets.get((symbol["st_shndx"], offset)) or targets[0, offset]
+        found.append(_target(table, relocation).name.removesuffix(".kd"))
     return found
+
+
+def _target(table: Any, relocation: Any) -> Any:
+    if relocation["r_info_sym"]:
+        return table.get_symbol(relocation["r_info_sym"])
+    # AMD's linker leaves only the address.
+    return next(s for s in table.iter_symbols() if s["st_value"] == relocation["r_addend"])

@@ -24,6 +24,7 @@ NATIVE = Path(__file__).parent / "native"
 class Description:
     device: str
     library: str
+    files: Mapping[str, str] = field(default_factory=dict)  # what was found where, for the doctor
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,11 @@
 
 #include "type_table.hpp"
 
+// The rocm backend lists instead those that the installed headers declare, and gives no types.
+#ifndef SHIM_REDUCTIONS
+#define SHIM_REDUCTIONS ROCSHMEM_FOR_ALL_REDUCTIONS
+#endif
+
 using namespace rocshmem;
 
 namespace {
@@ -29,6 +34,13 @@ struct Command {
 struct TimedStream {
   hipStream_t stream;
   hipEvent_t start, stop;
+};
+
+struct AnyPointer {
+  void* address;
+
+  template <class T>
+  operator T*() const { return static_cast<T*>(address); }
 };
 
 constexpr uint32_t max_arguments = 1024;
@@ -165,17 +177,17 @@ int shim_find_reduction(const char* wanted) {
 #define FIND(name, T, suffix, op)                    \
   if (!strcmp(wanted, #name #suffix)) return index; \
   ++index;
-  ROCSHMEM_FOR_ALL_REDUCTIONS(FIND)
+  SHIM_REDUCTIONS(FIND)
   return unknown_reduction;
 }
 
 int shim_reduce_on_stream(hipStream_t stream, rocshmem_team_t team, void* dest, void* source,
                           int count, int reduction) {
-#define CALL(name, T, suffix, op)                                                             \
-  if (reduction-- == 0)                                                                       \
-    return rocshmem_ctx_##name##suffix##_on_stream(host_context(), team, (T*)dest, (T*)source, \
-                                                   count, stream);
-  ROCSHMEM_FOR_ALL_REDUCTIONS(CALL)
+  const AnyPointer to{dest}, from{source};
+#define CALL(name, T, suffix, op) \
+  if (reduction-- == 0)           \
+    return rocshmem_ctx_##name##suffix##_on_stream(host_context(), team, to, from, count, stream);
+  SHIM_REDUCTIONS(CALL)
   return hipErrorInvalidValue;
 }
 

@@ -1,0 +1,79 @@
+"""The rocm backend: the installed rocSHMEM on AMD GPUs, through hip-python."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import sys
+from dataclasses import dataclass, replace
+from importlib.metadata import distributions
+
+from ...cache import Cache
+from ...errors import SetupError
+from .. import interface
+from ..tools import ask
+from .installation import Installation, find_rocm
+
+_OLDEST_BINDINGS = 10  # earlier ones take hipGetDeviceProperties' result as an argument
+
+
+@dataclass(frozen=True, kw_only=True)
+class Library(interface.Library):
+    loaded: ctypes.CDLL
+    declared: frozenset[str]
+
+    def offers(self, function: str) -> bool:
+        return function in self.declared
+
+    def prepare_module(self, module: int) -> None:
+        from .driver import copy_library_state
+
+        super().prepare_module(module)
+        copy_library_state(self.device, self.loaded, module)
+
+
+class Backend(interface.Backend):
+    def describe(self) -> interface.Description:
+        find_rocm()
+        majors = [int(found.version.split(".")[0]) for found in distributions(name="hip-python")]
+        if not majors or majors[0] < _OLDEST_BINDINGS:
+            raise SetupError(
+                f"hip-python {_OLDEST_BINDINGS} or newer is not installed. "
+                "Install pytest-rocshmem with its [rocm] extra."
+            )
+        # In another process, because this one may fork, which HIP does not survive.
+        gpu = json.loads(ask(sys.executable, "-m", f"{__name__}.driver").splitlines()[-1])
+        if "error" in gpu:
+            raise SetupError(gpu["error"])
+        installation = Installation.find()
+        installation.check_transport()
+        installation.check_architecture(gpu["architecture"])
+        return interface.Description(
+            device=f"{gpu['name']} ({gpu['architecture']})",
+            library=f"rocSHMEM {installation.config['ROCSHMEM_VERSION']}",
+            files={"compiler": installation.compiler, "library": str(installation.archive)},
+        )
+
+    def open(self, locality: interface.Locality, cache: Cache) -> interface.Library:
+        from ..shim import Shim, load_library
+        from .driver import open_device
+        from .toolchain import ClangToolchain
+
+        installation = Installation.find()
+        installation.check_transport()  # a test's marker may have chosen it
+        # The shim makes a host context. With the default of one, rocSHMEM would overrun its pool.
+        os.environ.setdefault("ROCSHMEM_MAX_NUM_HOST_CONTEXTS", "2")
+        # Streams that share a queue wait for each other, and by default there are four.
+        os.environ.setdefault("GPU_MAX_HW_QUEUES", "8")
+        device, properties, architecture = open_device(locality)
+        toolchain = ClangToolchain(installation, architecture, cache)
+        loaded = load_library(toolchain.host_library())
+        return Library(
+            device,
+            Shim(loaded),
+            toolchain,
+            replace(properties, library_version=installation.version),
+            loaded=loaded,
+            declared=toolchain.declared(),
+        )
