@@ -1,0 +1,1 @@
+"""`pytest-rocshmem doctor`: says what this machine has, and tries it one step at a time."""
