@@ -1,0 +1,82 @@
+"""The package as it is installed by someone who has no checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pytest_rocshmem.runner.pool import find_mpiexec
+
+ROOT = Path(__file__).parents[2]
+OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation")
+# Otherwise root could write to a read-only folder.
+OBEY_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+WHERE = """
+def pytest_collection_finish(session):
+    import pytest_rocshmem
+    for file in (pytest_rocshmem.__file__, *(item.path for item in session.items)):
+        assert str(file).startswith(os.environ["PYTHONPATH"])
+"""
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def files(folder):
+    return {
+        path.relative_to(folder)
+        for path in folder.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+@pytest.fixture(scope="module")
+def sites(tmp_path_factory):
+    """A read-only site-packages for each way of installing."""
+    pytest.importorskip("hatchling", reason="needs hatchling, from the [dev] extra")
+    folder, pip = tmp_path_factory.mktemp("installed"), (sys.executable, "-m", "pip")
+    repository = folder / "repository"
+    for name in ("src", "tests"):
+        shutil.copytree(ROOT / name, repository / name)
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, repository)
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
+        run("git", *command, cwd=repository)
+    run(*pip, "wheel", *OFFLINE, "--wheel-dir", folder, repository)
+    origins = {"wheel": next(folder.glob("*.whl")), "git": f"git+{repository.as_uri()}"}
+    for name, origin in origins.items():
+        run(*pip, "install", *OFFLINE, "--target", folder / name, origin)
+        run("chmod", "-R", "a-w", folder / name)
+    yield {name: folder / name for name in origins}
+    run("chmod", "-R", "u+w", folder)
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_carries_the_native_sources_and_the_suite(sites, origin):
+    suite = {Path("suite", file) for file in files(ROOT / "tests") if file.parts[0] != "plugin"}
+    assert files(sites[origin] / "pytest_rocshmem") == files(ROOT / "src/pytest_rocshmem") | suite
+
+
+@pytest.mark.parametrize(("origin", "ranks"), [("wheel", None), ("git", 2)])
+def test_ipc_suite_passes(project, sites, origin, ranks):
+    project.write("where.py", WHERE)
+    project.environment["PYTHONPATH"] = str(sites[origin])
+    project.ranks = ranks
+    project.prefix = OBEY_PERMISSIONS + ([*find_mpiexec(None), "-n", str(ranks)] if ranks else [])
+    before = set(sites[origin].rglob("*"))
+    result = project.run(
+        *("-p", "where", "--pyargs", "pytest_rocshmem.suite", "-m", "ipc", "-k", "test_odd_size")
+    )
+    assert result.ret == 0
+    assert result.parseoutcomes()["passed"] > 100
+    assert set(sites[origin].rglob("*")) == before
+
+
+def test_command_is_installed(sites):
+    environment = {**os.environ, "PYTHONPATH": str(sites["wheel"])}
+    assert "doctor" in run(sites["wheel"] / "bin/pytest-rocshmem", "--help", env=environment)
