@@ -1,0 +1,41 @@
+// Gives the AMD linker a librocshmem.a to resolve kernels against. It does nothing, and never runs.
+#include <rocshmem/rocshmem.hpp>
+
+namespace rocshmem {
+__constant__ void* device_backend_proxy;
+void* proxy_shadow() { return &device_backend_proxy; }
+}  // namespace rocshmem
+
+namespace pytest_rocshmem {
+__device__ volatile int unknown;
+
+__device__ void use() { unknown = rocshmem::device_backend_proxy != nullptr; }
+
+#define ANYWHERE(Result, name, ...) \
+  __host__ __device__ Result name(__VA_ARGS__) { return Result(); }
+#define IN_KERNELS(Result, name, ...) \
+  __device__ Result name(__VA_ARGS__) { return use(), Result(); }
+
+using Pointer = void*;
+ANYWHERE(int, team_rank, TeamHandle)
+ANYWHERE(int, team_size, TeamHandle)
+ANYWHERE(int, translate, TeamHandle, int, TeamHandle)
+ANYWHERE(Pointer, peer_pointer, const void*, int)
+ANYWHERE(void, global_exit, int)
+ANYWHERE(void, put, Scope, Completion, Context, void*, const void*, size_t, int)
+ANYWHERE(void, get, Scope, Completion, Context, void*, const void*, size_t, int)
+ANYWHERE(void, put_signal, Scope, Completion, Context, void*, const void*, size_t, uint64_t*,
+         uint64_t, int, int)
+ANYWHERE(void, put_value, Context, void*, uint64_t, size_t, int)
+ANYWHERE(uint64_t, get_value, Context, const void*, size_t, int)
+ANYWHERE(uint64_t, atomic, Atomic, Context, void*, size_t, uint64_t, uint64_t, int)
+ANYWHERE(uint64_t, signal_fetch, Scope, const uint64_t*)
+ANYWHERE(size_t, wait, Wait, Number, const Condition&)
+ANYWHERE(void, fence, Context, const int*, size_t)
+ANYWHERE(void, quiet, Context, const int*, size_t)
+ANYWHERE(void, barrier, Scope, Context, TeamHandle)
+ANYWHERE(void, sync, Scope, Context, TeamHandle)
+IN_KERNELS(int, create_context, TeamHandle, Context*)
+IN_KERNELS(void, destroy_context, Context*)
+IN_KERNELS(void, exchange, Exchange, Scope, Context, TeamHandle, void*, const void*, size_t, int)
+}  // namespace pytest_rocshmem
