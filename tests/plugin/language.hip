@@ -8,7 +8,7 @@
 #include <rocshmem/rocshmem.hpp>
 #include <vector>
 
-__device__ unsigned flat(dim3 index, dim3 extent) {
+__device__ unsigned flat(dim3 index, uint3 extent) {
   return (index.z * extent.y + index.y) * extent.x + index.x;
 }
 

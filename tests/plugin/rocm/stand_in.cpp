@@ -44,7 +44,7 @@ int hipGetDevicePropertiesR0600(char* properties, int) {
   set(properties, offset_of_warpSize, 64);
   set(properties, offset_of_multiProcessorCount, 64);
   set(properties, offset_of_sharedMemPerBlock, size_t(64) << 10);
-  return 0;
+  return getenv("STAND_IN_IS_BROKEN") ? invalid_value : 0;
 }
 
 int hipDeviceGetAttribute(int* value, int attribute, int) {

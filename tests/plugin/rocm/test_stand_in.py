@@ -148,6 +148,7 @@ def test_real_runtime_without_a_gpu(project, tmp_path):
         ({}, {"ROCSHMEM_BACKEND": "RO"}, "was built with ipc. Choose one of those"),
         ({}, {"HIP_CLANG_PATH": "/nowhere"}, "there is no clang++ in /nowhere"),
         ({}, {"HIP_VISIBLE_DEVICES": "-1"}, "HIP finds no AMD GPU (hipErrorNoDevice)"),
+        ({}, {"STAND_IN_IS_BROKEN": "1"}, "Properties failed with hipErrorInvalidValue"),
         ({}, {"ROCSHMEM_HOME": "/nowhere"}, "in /nowhere. Set ROCSHMEM_HOME"),
     ],
 )
