@@ -69,11 +69,9 @@ def test_ipc_suite_passes(project, sites, origin, ranks):
     project.ranks = ranks
     project.prefix = OBEY_PERMISSIONS + ([*find_mpiexec(None), "-n", str(ranks)] if ranks else [])
     before = set(sites[origin].rglob("*"))
-    result = project.run(
-        *("-p", "where", "--pyargs", "pytest_rocshmem.suite", "-m", "ipc", "-k", "test_odd_size")
-    )
+    result = project.run("-p", "where", "--pyargs", "pytest_rocshmem.suite", "-m", "ipc")
     assert result.ret == 0
-    assert result.parseoutcomes()["passed"] > 100
+    assert result.parseoutcomes()["passed"] > 600
     assert set(sites[origin].rglob("*")) == before
 
 
