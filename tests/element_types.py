@@ -61,6 +61,7 @@ def for_types(types):
     return " ".join(f"ROW({element.name}, {element.declaration})" for element in types)
 
 
-def defines_with(element):
-    """Builds a kernel file for this type and its generation, so that the two compile apart."""
-    return {"FOR_TYPES(ROW)": for_types(ORIGINAL if element in ORIGINAL else NEWER)}
+def defines_with(element, offered=lambda name: True):
+    """Builds a kernel file for this type and those that rocSHMEM gained together with it."""
+    [types] = (types for types in (ORIGINAL, NEWER[:-2], NEWER[-2:]) if element in types)
+    return {"FOR_TYPES(ROW)": for_types(other for other in types if offered(other.name))}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import threading
 from collections.abc import Sequence
@@ -42,6 +43,8 @@ class Control:
         self, session: pytest.Session, launch: launcher.Launch | None, first_path: Sequence[str]
     ) -> None:
         config = session.config
+        if home := options.setting(config, "home"):
+            os.environ["ROCSHMEM_HOME"] = str(home)  # which the PEs inherit
         name, self._why = options.setting(config, "backend"), ""
         if name == "auto":
             name, self._why = backends.choose()

@@ -89,6 +89,7 @@ OPTIONS = {
     "mpiexec": Option(
         str, None, "COMMAND", "launcher of the pool (default: mpiexec beside Python, or on PATH)"
     ),
+    "home": Option(Path, None, "DIR", "the rocSHMEM that rocm tests (default ROCSHMEM_HOME)"),
     "cache_dir": Option(
         Path, None, "DIR", "where compiled kernels are kept (default ~/.cache/pytest-rocshmem)"
     ),

@@ -58,9 +58,16 @@ class Collectives:
     ):
         """`element` None is the form that counts bytes."""
         __tracebackhide__ = True
-        call = f"{element.name}_{kind}" if element else f"{kind}mem"
-        self._uses(f"rocshmem_{'ctx_' * (context or kind == 'fcollect')}{call}_{scope}")
+
+        def function(kind):
+            call = f"{element.name}_{kind}" if element else f"{kind}mem"
+            return f"rocshmem_{'ctx_' * (context or kind == 'fcollect')}{call}_{scope}"
+
+        self._uses(function(kind))
         defines = {"SUFFIX": f"_{scope}", **(defines_with(element) if element else {"BYTES": 1})}
+        for other in EXCHANGES:
+            if not self._pe.offers(function(other)):
+                defines[f"IF_{other.upper()}(...)"] = ""
         module = self._kernels.load(
             "exchanges.hip", defines=defines | ({} if context else {"WITHOUT_CONTEXT": 1})
         )

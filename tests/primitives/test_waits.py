@@ -32,11 +32,25 @@ def around(element, steps):
 
 
 @pytest.fixture
-def wait(pe, symmetric, stream, kernels, uses):
+def load(pe, kernels, uses):
+    """Older rocSHMEMs have waits for some types that they cannot put, and the reverse."""
+
+    def load(element):
+        calls = ("rocshmem_{}_wait_until", "rocshmem_{}_test", "rocshmem_{}_p")
+        for call in calls:
+            uses(call.format(element.name))
+        defines = defines_with(element, lambda name: all(pe.offers(c.format(name)) for c in calls))
+        return kernels.load("waits.hip", defines=defines)
+
+    return load
+
+
+@pytest.fixture
+def wait(pe, symmetric, stream, load):
     """Returns the call's result, then which flags met the comparison right after it."""
 
     def wait(element, kind, comparison, changes, status=None, vector=False):
-        uses(f"rocshmem_{element.name}_wait_until")
+        module = load(element)
         fails, meets = STEPS[comparison]
         operands = np.arange(len(changes)) * 4 * vector
         flags, news = (symmetric.array(around(element, operands + step)) for step in (fails, meets))
@@ -44,7 +58,7 @@ def wait(pe, symmetric, stream, kernels, uses):
             symmetric.zeros(1 + len(changes), np.uint64),
             symmetric.empty(len(changes), np.int32),
         )
-        kernels.load("waits.hip", defines=defines_with(element))[f"wait_{element.name}"](
+        module[f"wait_{element.name}"](
             *(KINDS.index(kind), vector, COMPARISONS.index(comparison), flags, len(changes)),
             None if status is None else symmetric.array(status, np.int32),
             *(symmetric.array(around(element, operands)), news, symmetric.array(changes, bool)),
@@ -66,10 +80,9 @@ def test_wait_until_returns_only_once_the_comparison_holds(wait, element, compar
 
 
 @cases("element", ALL)
-def test_test_compares_without_waiting(symmetric, kernels, uses, element):
-    uses(f"rocshmem_{element.name}_test")
+def test_test_compares_without_waiting(symmetric, load, element):
     flags, tested = symmetric.array(around(element, [-1, 0, 1])), symmetric.empty(18, np.int32)
-    module = kernels.load("waits.hip", defines=defines_with(element))
+    module = load(element)
     module[f"test_{element.name}"](flags, flags[1], tested, block=18)
     assert list(tested) == [
         getattr(operator, name)(step, 0) for step in (-1, 0, 1) for name in COMPARISONS

@@ -164,3 +164,12 @@ def test_doctor_names_the_compiler_and_the_library(on_stand_in, stand_in):
     assert lines["rocm"] == "rocSHMEM 3.5.0 on Stand-in (gfx942:sramecc+:xnack-)"
     assert f"library: {stand_in}/lib/librocshmem.a" in text
     assert (status, lines["compile"], lines["init"]) == (1, "ok", "FAILED")
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_option_names_a_fresh_build(on_stand_in, ranks):
+    configure(on_stand_in.folder / "fresh", version="3.9.0")
+    write(on_stand_in.folder / "fresh/lib/librocshmem.a")
+    on_stand_in.tests("def test_it(pe): assert pe.library_version == (3, 9, 0)")
+    on_stand_in.ranks = ranks
+    on_stand_in.run("--rocshmem-backend=rocm", "--rocshmem-home=fresh").assert_outcomes(passed=1)
