@@ -77,7 +77,8 @@ def test_no_compiler(launched):
 def test_no_launcher(project, tmp_path):
     (tmp_path / "c++").symlink_to(shutil.which("c++"))
     project.environment["PATH"] = str(tmp_path)
-    elsewhere = f"import sys, pytest; sys.executable = {str(tmp_path / 'python')!r}; sys.exit(pytest.main())"
+    python = str(tmp_path / "python")
+    elsewhere = f"import sys, pytest; sys.executable = {python!r}; sys.exit(pytest.main())"
     result = project.run("--rocshmem-backend=cpu", program=["-c", elsewhere])
     assert_refused(result, "no MPI was found", "[mpich] extra")
 

@@ -37,7 +37,7 @@ def test_another_order_of_collection_pairs_the_same_tests(launched):
 
 @pytest.fixture
 def foreign_launcher(project):
-    """Starts ranks as a launcher of another MPI does: this MPI takes each for a world of its own."""
+    """Starts ranks as another MPI's launcher does: this MPI takes each for a world of its own."""
     import mpi4py.MPI
 
     is_open_mpi = mpi4py.MPI.get_vendor()[0] == "Open MPI"

@@ -11,7 +11,6 @@ __global__ void wait_for(int* flag) { rocshmem_int_wait_until(flag, ROCSHMEM_CMP
 __global__ void endless(volatile int* counter) { for (;;) ++*counter; }
 __global__ void store(int* address) { *address = 1; }
 __global__ void insist(int value) { assert(value == 42); }
-__global__ void leave() { rocshmem_global_exit(7); }
 """
 
 FAULTS = {
@@ -44,6 +43,7 @@ WAITS = {
 TEST = """
 @pytest.mark.rocshmem(timeout={timeout})
 def test_{name}(pe, module, flag):
+    pe.comm.Barrier()  # both are in the test
     if pe.rank == 1:
         print("last words")
         {fault}
@@ -115,7 +115,7 @@ def result(request, tmp_path_factory):
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_the_guilty_pe_comes_first(result, name):
-    fault, outcome, headline = FAULTS[name]
+    _, outcome, headline = FAULTS[name]
     case = result.cases[f"test_{name}"]
     assert case.outcomes == [outcome]
     assert headline in case.message.splitlines()[0]
@@ -219,9 +219,9 @@ def test_a_fault_in_work_that_was_never_waited_for_fails_its_own_test(project):
         def test_store(kernels, stream):
             kernels.load("kernels.hip").store(None, stream=stream)
 
-        def test_exit(pe, kernels):
+        def test_assert(pe, kernels):
             if pe.rank == 1:
-                kernels.load("kernels.hip").leave()
+                kernels.load("kernels.hip").insist(41)
 
         def test_next(pe):
             pe.synchronize()

@@ -190,7 +190,7 @@ def test_a_subtest_that_fails_on_one_pe_fails_once(features):
     assert [line.split()[0] for line in features.outlines if line.startswith("SUBFAILED")] == [
         "SUBFAILED(n=1)"
     ]
-    assert "FAILED test_it.py::test_subtests - contains 1 failed subtest" in features.outlines
+    assert features.text.count("FAILED test_it.py::test_subtests") == 1
 
 
 def test_pytest_timeout_sets_the_limit(features):
@@ -260,7 +260,8 @@ def test_the_launchers_ranks_give_their_environment_and_binding(project):
     project.tests("""
         def test_it(pe):
             assert os.sched_getaffinity(0) == {int(os.environ["OWN_CPU"])}
-            assert [name for name in os.environ if name.startswith("ONLY_ON_")] == [f"ONLY_ON_{pe.rank}"]
+            own = [name for name in os.environ if name.startswith("ONLY_ON_")]
+            assert own == [f"ONLY_ON_{pe.rank}"]
     """)
     project.run(program=["wrap.py"]).assert_outcomes(passed=1)
 

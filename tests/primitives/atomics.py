@@ -10,7 +10,8 @@ from ..element_types import for_types, named
 # In the order of atomics.hip.
 Atomic = enum.IntEnum(
     "Atomic",
-    "fetch set swap compare_swap inc fetch_inc add fetch_add and fetch_and or fetch_or xor fetch_xor",
+    "fetch set swap compare_swap inc fetch_inc add fetch_add "
+    "and fetch_and or fetch_or xor fetch_xor",
     start=0,
 )
 

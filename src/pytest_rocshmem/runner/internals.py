@@ -34,7 +34,7 @@ def run_phases(
 def _forget(item: pytest.Item) -> None:
     """A PE lives through many tests, and pytest would keep something of each."""
     item._report_sections.clear()
-    item.stash = pytest.Stash()
+    item.stash._storage.clear()
     info = getattr(item, "_fixtureinfo", None)
     for definitions in info.name2fixturedefs.values() if info else ():
         for fixture in definitions:

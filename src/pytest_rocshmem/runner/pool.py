@@ -113,6 +113,7 @@ class Pool:
             role, rank = hello["kind"], hello["rank"]
             self._channels[role, rank] = channel
             if role == "refusal":
+                self._await_refusals()
                 raise SetupError(hello["text"])
             if role == "lifeline":
                 channel.send("plan", size=self.size, launcher=self._launcher, **plan_for(rank))
@@ -130,6 +131,13 @@ class Pool:
                         )
             self.members.append(member)
         _compare_collections(hellos, wanted)
+
+    def _await_refusals(self) -> None:
+        """A PE that is killed before it has refused too leaves its MPI's files behind."""
+        with suppress(Empty):
+            while self._process and sum(r == "refusal" for r, _ in self._channels) < self.size:
+                channel, hello = self._switchboard.calls.get(timeout=2)
+                self._channels[hello["kind"], hello["rank"]] = channel
 
     def _check_starting(self, overdue: bool) -> None:
         lifelines = [channel for (role, _), channel in self._channels.items() if role == "lifeline"]

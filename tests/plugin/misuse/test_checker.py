@@ -86,7 +86,8 @@ def test_misuse_from_the_host(project):
 
         @pytest.fixture
         def arrays(pe, symmetric):
-            return symmetric.zeros(8), symmetric.full(8, 1.0 + pe.rank), symmetric.zeros(1, np.uint64)
+            dest, source = symmetric.zeros(8), symmetric.full(8, 1.0 + pe.rank)
+            return dest, source, symmetric.zeros(1, np.uint64)
 
         def test_sync_for_a_barrier(pe, arrays, stream):
             dest, source, _ = arrays

@@ -21,7 +21,7 @@ ANYWHERE(int, team_rank, TeamHandle)
 ANYWHERE(int, team_size, TeamHandle)
 ANYWHERE(int, translate, TeamHandle, int, TeamHandle)
 ANYWHERE(Pointer, peer_pointer, const void*, int)
-ANYWHERE(void, global_exit, int)
+__host__ void global_exit(int) {}
 ANYWHERE(void, put, Scope, Completion, Context, void*, const void*, size_t, int)
 ANYWHERE(void, get, Scope, Completion, Context, void*, const void*, size_t, int)
 ANYWHERE(void, put_signal, Scope, Completion, Context, void*, const void*, size_t, uint64_t*,

@@ -15,14 +15,10 @@ __host__ __device__ int translate(TeamHandle from, int pe, TeamHandle to) {
   return nvshmem_team_translate_pe(native(from), pe, native(to));
 }
 
-__host__ __device__ void global_exit(int status) {
+__host__ void global_exit(int status) {
   printf("rocshmem_global_exit(%d) was called on PE %d\n", status, nvshmem_my_pe());
   // NVSHMEM's own call waits for the running kernels of all PEs. The runner ends the others.
-#ifdef __CUDA_ARCH__
-  __trap();
-#else
   _Exit(status);
-#endif
 }
 
 __host__ __device__ void fence(Context, const int*, size_t) { nvshmem_fence(); }

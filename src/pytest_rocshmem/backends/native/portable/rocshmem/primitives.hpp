@@ -65,7 +65,7 @@ __host__ __device__ int team_rank(TeamHandle);
 __host__ __device__ int team_size(TeamHandle);
 __host__ __device__ int translate(TeamHandle from, int pe, TeamHandle to);
 __host__ __device__ void* peer_pointer(const void* address, int pe);
-__host__ __device__ void global_exit(int status);
+__host__ void global_exit(int status);
 
 __device__ int create_context(TeamHandle, Context*);
 __device__ void destroy_context(Context*);

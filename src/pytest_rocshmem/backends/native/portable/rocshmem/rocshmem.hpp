@@ -57,7 +57,7 @@ inline int rocshmem_ctx_create(int64_t, rocshmem_ctx_t* ctx) {
 }
 inline void rocshmem_ctx_destroy(rocshmem_ctx_t) {}
 
-PYTEST_ROCSHMEM_ANYWHERE void rocshmem_global_exit(int status) { PRS_ global_exit(status); }
+inline void rocshmem_global_exit(int status) { PRS_ global_exit(status); }
 PYTEST_ROCSHMEM_ANYWHERE void* rocshmem_ptr(const void* dest, int pe) {
   return PRS_ peer_pointer(dest, pe);
 }
