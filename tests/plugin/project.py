@@ -112,6 +112,8 @@ class Project:
             env=self.full_environment(),
             text=True,
             start_new_session=True,
+            # A shell's background jobs ignore Ctrl-C, and their children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **{
                 "stdin": subprocess.PIPE,
                 "stdout": subprocess.PIPE,

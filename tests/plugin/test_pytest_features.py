@@ -190,7 +190,7 @@ def test_a_subtest_that_fails_on_one_pe_fails_once(features):
     assert [line.split()[0] for line in features.outlines if line.startswith("SUBFAILED")] == [
         "SUBFAILED(n=1)"
     ]
-    assert features.text.count("FAILED test_it.py::test_subtests") == 1
+    assert "FAILED test_it.py::test_subtests - contains 1 failed subtest" in features.outlines
 
 
 def test_pytest_timeout_sets_the_limit(features):

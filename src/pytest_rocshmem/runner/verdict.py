@@ -61,6 +61,10 @@ def judge(item: pytest.Item, seen: Observation) -> Verdict:
                 continue
         weight = min(map(_weight, reports.values()), default=_PASSED)
         report = _merge(reports) if reports else make_report(item, phase)
+        if phase == "call" and report.passed and (count := sum(r.failed for r in verdict.reports)):
+            # pytest does this in its terminal reporter, from a count that only the PEs have.
+            report.outcome = "failed"
+            report.longrepr = f"contains {count} failed subtest{'s' * (count > 1)}"
         if result and weight == _BYSTANDER:
             report = make_report(item, phase)
         if unexplained and (len(reports) < seen.size or phase == "teardown"):
