@@ -61,7 +61,8 @@ def judge(item: pytest.Item, seen: Observation) -> Verdict:
                 continue
         weight = min(map(_weight, reports.values()), default=_PASSED)
         report = _merge(reports) if reports else make_report(item, phase)
-        if phase == "call" and report.passed and (count := sum(r.failed for r in verdict.reports)):
+        all_passed = phase == "call" and len(reports) == seen.size and report.passed
+        if all_passed and (count := sum(subtest.failed for subtest in verdict.reports)):
             # pytest does this in its terminal reporter, from a count that only the PEs have.
             report.outcome = "failed"
             report.longrepr = f"contains {count} failed subtest{'s' * (count > 1)}"
