@@ -59,6 +59,8 @@ class Control:
         mode = options.setting(config, "launch")
         if mode == "inplace" and not launch:
             raise SetupError("--rocshmem-launch=inplace needs a launcher, as in mpirun -n 2 pytest")
+        if not launch:  # a test module that imports mpi4py has started MPI in this process too
+            config.add_cleanup(mpi.tidy_without_launcher)
         in_place = launch is not None and (
             mode == "inplace" or (mode == "auto" and not launch.on_one_host)
         )

@@ -27,7 +27,7 @@ def start(size: int, launcher: str) -> MPI.Intracomm:
         MPI.Init_thread()
     if (seen := MPI.COMM_WORLD.size) != size:
         name, version = MPI.get_vendor()
-        _remove_mapped_files(b"(?:sm|vader)_segment")  # Open MPI leaves that to its launcher
+        tidy_without_launcher()
         stop()
         raise SetupError(
             f"{launcher} started {size} ranks, but each sees a world of {seen}: it belongs to "
@@ -38,6 +38,11 @@ def start(size: int, launcher: str) -> MPI.Intracomm:
     MPI.COMM_WORLD.Barrier()
     _remove_mapped_files(b"mpich_shm_")
     return MPI.COMM_WORLD
+
+
+def tidy_without_launcher() -> None:
+    """Open MPI leaves its shared-memory file for a launcher to remove, even if there is none."""
+    _remove_mapped_files(b"(?:sm|vader)_segment")
 
 
 def _remove_mapped_files(prefix: bytes) -> None:
