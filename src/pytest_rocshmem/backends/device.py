@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import DeviceError
+from ..errors import DeviceError, SetupError
 
 OUT_OF_MEMORY = 2
 _IPC_HANDLE_BYTES = 64
@@ -48,6 +48,14 @@ class Bindings:
     max_threads: Callable[[int], int]
     resident_workgroups: Callable[[int, int, int], int]  # of a function, block size, shared bytes
     describe_error: Callable[[int], str | BaseException]
+
+
+def ask_driver(describe_error: Callable[[int], str], call: Call, *arguments: object) -> Any:
+    """For the calls that a backend makes outside its Bindings."""
+    status, *outputs = call(*arguments)
+    if status:
+        raise SetupError(f"{call.__name__} failed with {describe_error(status)}")
+    return outputs[0] if outputs else None
 
 
 class Device:

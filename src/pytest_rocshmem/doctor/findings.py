@@ -36,11 +36,9 @@ def findings(mpiexec: str | None) -> Iterator[tuple[str, str]]:
 def _mpi() -> str:
     mpi4py.rc.initialize = False
     try:
-        from mpi4py import MPI
+        return mpi.library()
     except (ImportError, RuntimeError):
         raise SetupError(f"mpi4py cannot load one. {mpi.INSTALL_HINT}") from None
-    name, version = MPI.get_vendor()
-    return f"{name} {'.'.join(map(str, version))}"
 
 
 def _compiler() -> str:

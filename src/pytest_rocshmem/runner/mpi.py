@@ -26,18 +26,25 @@ def start(size: int, launcher: str) -> MPI.Intracomm:
     if not MPI.Is_initialized():
         MPI.Init_thread()
     if (seen := MPI.COMM_WORLD.size) != size:
-        name, version = MPI.get_vendor()
+        loaded = library()
         tidy_without_launcher()
         stop()
         raise SetupError(
             f"{launcher} started {size} ranks, but each sees a world of {seen}: it belongs to "
-            f"another MPI than the one that mpi4py loads ({name} {'.'.join(map(str, version))}). "
+            f"another MPI than the one that mpi4py loads ({loaded}). "
             "Use that MPI's own mpirun, or choose the library with MPI4PY_LIBMPI."
         )
     # MPICH removes this file only when it ends in good order. Once all have mapped it, it can go.
     MPI.COMM_WORLD.Barrier()
     _remove_mapped_files(b"mpich_shm_")
     return MPI.COMM_WORLD
+
+
+def library() -> str:
+    from mpi4py import MPI
+
+    name, version = MPI.get_vendor()
+    return f"{name} {'.'.join(map(str, version))}"
 
 
 def tidy_without_launcher() -> None:

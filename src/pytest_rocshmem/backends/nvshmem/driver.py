@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from cuda.bindings import driver
 
-from ...errors import SetupError
-from ..device import Bindings, Device
+from ..device import Bindings, Device, ask_driver
 from ..interface import Locality, Properties
 
 
@@ -16,11 +16,7 @@ def _describe_error(status: int) -> str:
     return f"{code.name}: {driver.cuGetErrorString(code)[1].decode()}"
 
 
-def _ask(call: Any, *arguments: object) -> Any:
-    status, *outputs = call(*arguments)
-    if status:
-        raise SetupError(f"{call.__name__} failed with {_describe_error(status)}")
-    return outputs[0] if outputs else None
+_ask = partial(ask_driver, _describe_error)
 
 
 def open_device(locality: Locality) -> tuple[Device, Properties, str]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ctypes
 import json
 import os
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from ...errors import SetupError
-from ..device import Bindings, Device
+from ..device import Bindings, Device, ask_driver
 from ..interface import Locality, Properties
 from .installation import find_rocm
 
@@ -24,11 +25,7 @@ def _describe_error(status: int) -> str:
     return f"{code.name}: {hip.hipGetErrorString(code)[1]}"
 
 
-def _ask(call: Any, *arguments: object) -> Any:
-    status, *outputs = call(*arguments)
-    if status:
-        raise SetupError(f"{call.__name__} failed with {_describe_error(status)}")
-    return outputs[0] if outputs else None
+_ask = partial(ask_driver, _describe_error)
 
 
 def _count_gpus() -> int:
