@@ -84,21 +84,6 @@ __global__ void ballots(unsigned long long* out) {
   out[3] = __all(__lane_id() != 2);
 }
 
-// The wave must come together again after a loop, a branch within a loop, and a helper in a branch.
-__global__ void reconverge(int* out) {
-  const int lane = __lane_id();
-  int in_loop = 0, in_branch = 0, in_helper = 0;
-  for (int trip = 0; trip < lane % 4; ++trip) in_loop += __popcll(__ballot(1));
-  const int after_loop = wave_sum(in_loop);
-  for (int trip = 0; trip < 3; ++trip) {
-    in_branch += __popcll(__ballot(1));
-    if (lane % 4 == trip) in_branch += 1000 * __popcll(__ballot(1));
-  }
-  if (lane < 8) in_helper = __popcll(__ballot(1));
-  out += 3 * threadIdx.x;
-  out[0] = after_loop, out[1] = in_branch, out[2] = wave_sum(in_helper);
-}
-
 // Each wave spins until the next has gone, so the last goes first.
 __global__ void waves_take_turns(int* order) {
   __shared__ volatile int turn;

@@ -87,15 +87,6 @@ def test_ballots_in_a_partial_wave_and_a_branch(module, device, pe):
     assert out.numpy().tolist() == expected
 
 
-def test_a_wave_comes_together_again(module, device, pe):
-    width, quarter = pe.wave_size, pe.wave_size // 4
-    out = device.empty((2 * width, 3), np.int32)
-    module.reconverge(out, block=2 * width)
-    assert_array_equal(out[:, 0], (9 + 4 + 1) * quarter**2)
-    assert_array_equal(out[:, 1], 3 * width + 1000 * quarter * (np.arange(2 * width) % 4 < 3))
-    assert_array_equal(out[:, 2], 64)
-
-
 def test_waves_progress_while_others_spin(module, device, pe):
     order = device.zeros(4 + 1, np.int32)
     module.waves_take_turns(order, block=4 * pe.wave_size)

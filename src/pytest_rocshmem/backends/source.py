@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,9 @@ _TOKEN = re.compile(
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _SPECIFIERS = {"__attribute__", "alignas", "decltype", "__declspec", "noexcept"}
+_NOT_A_PLAIN_VARIABLE = {"extern", "template", "thread_local", "operator"}
+
+Edit = tuple[int, int, str]  # replaces this span of the text
 
 
 class Token(NamedTuple):
@@ -94,6 +97,17 @@ class Source:
             elif open_brackets and word == _CLOSERS[self.words[open_brackets[-1]]]:
                 closing[open_brackets.pop()] = index
         return closing
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        pieces: list[str] = []
+        position = 0
+        for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+            pieces += self.text[position:start], text
+            position = end
+        return "".join([*pieces, self.text[position:]])
+
+    def names_like(self, pattern: re.Pattern[str]) -> set[str]:
+        return set(filter(pattern.fullmatch, set(self.words)))
 
     def outside_brackets(self, start: int, end: int) -> Iterator[int]:
         """The tokens' indices, where an opening bracket stands for all that it encloses."""
@@ -174,9 +188,7 @@ class Source:
         is_constant = "constexpr" in words or ("const" in words and "*" not in words)
         if "device" not in attributes or in_class or is_constant:
             return
-        if {"extern", "template", "thread_local", "operator"} & set(
-            words
-        ) or "shared" in attributes:
+        if "shared" in attributes or _NOT_A_PLAIN_VARIABLE & set(words):
             return
         depth, in_initializer = 0, False
         for word, following in zip(words, [*words[1:], ";"], strict=True):

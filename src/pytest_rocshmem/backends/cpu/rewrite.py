@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ...errors import CompileError
-from ..source import Function, Source
-from .convergence import Edit, mark_progress
+from ..convergence import mark_progress
+from ..source import Edit, Function, Source
 
 _DYNAMIC_SHARED = "pytest_rocshmem_dynamic_shared"
 _DYNAMIC_SHARED_DEFINITION = f"""
@@ -16,6 +16,10 @@ struct PytestRocshmemDynamicShared {{
   template <class T> operator T&() const {{ return *reinterpret_cast<T*>({_DYNAMIC_SHARED}); }}
 }};
 """
+_WAVE_OPERATION = re.compile(
+    r"__(shfl(_up|_down|_xor)?|ballot(64)?|any|all)(_sync)?|__activemask|__syncwarp"
+    r"|__builtin_amdgcn_wave_barrier|rocshmem_\w+_wave"
+)
 # Clang insists that a loop follows these, and marks of progress may come between.
 _LOOP_PRAGMA = re.compile(r"^[ \t]*#pragma +(unroll|nounroll|clang loop)\b.*", re.MULTILINE)
 
@@ -27,16 +31,13 @@ def rewrite(source: Source) -> str:
         *dynamic_shared,
         *_host_launches(source),
         *_fatal_calls(source),
-        *mark_progress(source),
+        *mark_progress(source, source.names_like(_WAVE_OPERATION), handed_over=False),
     ]
     for function in source.functions:
         if function.is_kernel and function.body:
             edits += _kernel_edits(source, function)
-    pieces, position = [_DYNAMIC_SHARED_DEFINITION] if dynamic_shared else [], 0
-    for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += source.text[position:start], text
-        position = end
-    return _LOOP_PRAGMA.sub("", "".join([*pieces, source.text[position:]]))
+    definitions = _DYNAMIC_SHARED_DEFINITION if dynamic_shared else ""
+    return definitions + _LOOP_PRAGMA.sub("", source.edited(edits))
 
 
 def _replace(source: Source, index: int, text: str) -> Edit:

@@ -37,7 +37,7 @@ class NvccToolchain(Toolchain):
         self._installation, self._cache = installation, cache
         self._target = f"-arch={architecture}"
         # As on AMD GPUs, any kernel can be launched with 1024 threads.
-        self._device = (self._target, "-rdc=true", "-maxrregcount=64", "-x", "cu")
+        self._device = (self._target, "-rdc=true", "-maxrregcount=64")
         headers = sources_digest(_HERE / "include", NATIVE / "portable")
         self._adapter_key = (installation, architecture, _LANGUAGE, self._device, headers)
         self.identity = (self._adapter_key, sources_digest(_HERE, NATIVE))
@@ -54,17 +54,19 @@ class NvccToolchain(Toolchain):
         return run_compiler(*command, cwd=work, env=environment)
 
     def preprocess(self, unit: Path, options: Options) -> str:
-        text = self._nvcc(unit.parent, options, *self._device, "-E", unit.name)
+        text = self._nvcc(unit.parent, options, *self._device, "-x", "cu", "-E", unit.name)
         # nvcc does not flag its own headers as the system's.
         toolkit = re.findall(r'^# 1 "(.*)/cuda_runtime\.h"', text, re.MULTILINE)[0]
         return re.sub(rf'(?m)^# \d+ "{re.escape(toolkit)}/.*', r"\g<0> 3", text)
 
     def build(self, unit: Path, source: Source, probes: str, options: Options) -> Path:
         from ..elf import undefined
+        from .rewrite import rewrite
 
         work = unit.parent
-        write_source(work / "module.cu", include_line(unit) + probes)
-        self._nvcc(work, options, *self._device, "-cubin", "module.cu", "-o", "kernels.cubin")
+        # The suffix tells nvcc that it is preprocessed.
+        write_source(work / "module.cup", rewrite(source) + probes)
+        self._nvcc(work, options, *self._device, "-cubin", "module.cup", "-o", "kernels.cubin")
         parts: list[Part] = [("device.cu",)]
         for symbol in undefined(work / "kernels.cubin"):
             if match := _REDUCTION.match(symbol):

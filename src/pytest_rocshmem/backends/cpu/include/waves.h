@@ -18,13 +18,19 @@ uint64_t shuffle(uint64_t bits, unsigned from_lane, Site);
 
 // How far a thread has come through one function that leads to a wave operation. After a branch,
 // the threads that are furthest behind go first, and so the wave comes together again, as it does
-// on a GPU. cpu/convergence.py adds these to the source.
+// on a GPU. convergence.py adds these to the source.
 struct Progress {
   unsigned step = 0;
   const Progress* caller;
 
   Progress();
   ~Progress();
+  __forceinline__ void reach(unsigned next) { step = next; }
+  template <class T>
+  __forceinline__ T&& reach(unsigned next, T&& argument) {
+    return reach(next), static_cast<T&&>(argument);
+  }
+  __forceinline__ void leave() {}
 };
 
 // Holds a thread at the end of an iteration until the rest of its wave is there.

@@ -1,0 +1,113 @@
+"""Finds the statements, calls and lambdas in a function's body, by its brackets and keywords."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .source import Source
+
+_BEFORE_AN_EXPRESSION = {"return", "else", "do"}
+
+
+class Statement(NamedTuple):
+    tokens: range
+    own: range  # all of a simple statement; the condition of a branch or loop
+    parts: tuple[Statement, ...] = ()
+
+
+def statement_at(source: Source, start: int) -> Statement:
+    """A label counts as a statement."""
+    words, closing = source.words, source.closing
+    keyword = words[start] if start < len(words) else ""
+    if words[start : start + 2] == ["[", "["]:
+        return statement_at(source, closing[start] + 1)
+    if keyword == "{":
+        parts, index = [], start + 1
+        while index < closing[start]:
+            parts.append(statement_at(source, index))
+            index = parts[-1].tokens.stop
+        return Statement(range(start, closing[start] + 1), range(0), tuple(parts))
+    bracket = start + 1 + (words[start + 1 : start + 2] == ["constexpr"])
+    if keyword in ("if", "for", "while", "switch") and bracket in closing:
+        parts = [statement_at(source, closing[bracket] + 1)]
+        end = parts[0].tokens.stop
+        if keyword == "if" and words[end : end + 1] == ["else"]:
+            parts.append(statement_at(source, end + 1))
+        condition = range(bracket, closing[bracket] + 1)
+        return Statement(range(start, parts[-1].tokens.stop), condition, tuple(parts))
+    if keyword == "do":
+        body = statement_at(source, start + 1)
+        tail = _up_to(source, body.tokens.stop, ";")
+        return Statement(range(start, tail.stop), tail, (body,))
+    is_label = keyword == "case" or words[start + 1 : start + 2] == [":"]
+    tokens = _up_to(source, start, ":" if is_label else ";")
+    return Statement(tokens, tokens)
+
+
+def _up_to(source: Source, start: int, last: str) -> range:
+    """If `last` is missing, it ends with the block; the compiler will say what is wrong."""
+    for index in source.outside_brackets(start, len(source.words)):
+        if source.words[index] == last:
+            return range(start, index + 1)
+        if source.words[index] == "}":
+            return range(start, max(index, start + 1))
+    return range(start, max(len(source.words), start))
+
+
+def call_around(source: Source, name: int) -> range | None:
+    """The tokens of `object.name<...>(...)`, if that is what the name is part of."""
+    words = source.words
+    if not words[name].isidentifier():
+        return None
+    start = name
+    while words[start - 1] in ("::", ".", "->"):
+        if words[start - 2].isidentifier() and words[start - 2] not in _BEFORE_AN_EXPRESSION:
+            start -= 2
+        elif words[start - 1] == "::" and words[start - 2] != ">":
+            start -= 1
+        else:
+            return None
+    if words[start - 1].isidentifier() and words[start - 1] not in _BEFORE_AN_EXPRESSION:
+        return None  # a declaration
+    depth = 0
+    for index in source.outside_brackets(name + 1, len(words)):
+        if words[index] == "(" and not depth:
+            return range(start, source.closing[index] + 1)
+        depth += (words[index] == "<") - (words[index] == ">")
+        if words[index] == ";" or (not depth and words[index] != ">"):
+            break
+    return None
+
+
+def arguments(source: Source, call: range) -> Iterator[tuple[range, bool]]:
+    """What lies between a call's commas, and whether that is surely one whole expression."""
+    words, end = source.words, call.stop - 1
+    start = 1 + next(index for index in call if source.closing.get(index) == end)
+    outline = list(source.outside_brackets(start, end))
+    in_angles, is_whole = False, True
+    for index in [*outline, end]:
+        if words[index] in ("<", ">", "?"):
+            in_angles = words[index] == "<"
+        elif words[index] == "," or index == end:
+            if in_angles and any(words[later] == ">" for later in outline if later > index):
+                is_whole = False  # it may be a template's comma
+                continue
+            is_list = words[start] == "{" or words[index - 1] == "."
+            yield range(start, index), is_whole and not is_list
+            start, in_angles, is_whole = index + 1, False, True
+
+
+def lambda_body(source: Source, bracket: int) -> range | None:
+    words = source.words
+    if words[bracket] != "[" or words[bracket - 1] not in ("=", "(", ",", "return", ";", "{", "}"):
+        return None
+    ends = {";", ",", ")"}
+    for index in source.outside_brackets(bracket, len(words)):
+        if words[index] == "{":
+            return range(index, source.closing[index] + 1)
+        if words[index] == "->":  # the type that it returns may have commas
+            ends.discard(",")
+        elif words[index] in ends:
+            break
+    return None
