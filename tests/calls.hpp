@@ -44,6 +44,10 @@ struct Context {
 #define ON(context, name, ...) \
   (context.form == PLAIN ? rocshmem_##name(__VA_ARGS__) : rocshmem_ctx_##name(*context.handle, __VA_ARGS__))
 
+#define AT_SCOPE(name, ...)                         \
+  (scope == THREAD ? rocshmem_##name(__VA_ARGS__)   \
+   : scope == WAVE ? rocshmem_##name##_wave(__VA_ARGS__) : rocshmem_##name##_wg(__VA_ARGS__))
+
 #define AT(scope, context, name, ...)                         \
   (scope == THREAD ? ON(context, name, __VA_ARGS__)           \
    : scope == WAVE ? ON(context, name##_wave, __VA_ARGS__)    \

@@ -49,6 +49,10 @@ class Control:
         if name == "auto":
             name, self._why = backends.choose()
         self._backend = backends.load(name)
+        if options.setting(config, "report"):
+            from .report.recorder import Labeller
+
+            config.pluginmanager.register(Labeller(session.items))
         description = self._backend.describe()
         self._facts = {
             "backend": name,

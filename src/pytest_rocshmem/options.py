@@ -25,19 +25,27 @@ def one_of(*choices: object) -> Callable[[object], Any]:
     return parse
 
 
-def whole_number(least: int) -> Callable[[object], int]:
+def whole_number(least: int, most: int | None = None) -> Callable[[object], int]:
     def parse(given: object) -> int:
         if not re.fullmatch(r"[0-9]{1,19}", str(given)) or int(str(given)) < least:
             raise ValueError(f"give a whole number of at least {least}")
+        if most is not None and int(str(given)) > most:
+            raise ValueError(f"give a whole number of at most {most}")
         return int(str(given))
 
     return parse
 
 
-def seconds(given: object) -> float:
-    if not re.fullmatch(r"[0-9]*\.?[0-9]+|[0-9]+\.", str(given)):
-        raise ValueError("give a number of seconds, or 0 for no limit")
-    return float(str(given))
+def amount_of(unit: str) -> Callable[[object], float]:
+    def parse(given: object) -> float:
+        if not re.fullmatch(r"[0-9]*\.?[0-9]+|[0-9]+\.", str(given)):
+            raise ValueError(f"give a number of {unit}, or 0 for no limit")
+        return float(str(given))
+
+    return parse
+
+
+seconds = amount_of("seconds")
 
 
 def byte_count(given: object) -> int:
@@ -46,6 +54,22 @@ def byte_count(given: object) -> int:
     if not count:
         raise ValueError("give a size such as 1048576, 64M or 2GiB")
     return count
+
+
+def several(parse_one: Callable[[object], int]) -> Callable[[object], list[int]]:
+    """Reads lists such as 1,8:64, where a range doubles from its first value up to its last."""
+
+    def parse(given: object) -> list[int]:
+        values = []
+        for part in given if isinstance(given, list) else str(given).split(","):
+            first, is_range, last = (end.strip() for end in str(part).partition(":"))
+            least, most = parse_one(first), parse_one(last if is_range else first)
+            if least > most:
+                raise ValueError(f"the range {part} runs backwards")
+            values += [least << power for power in range((most // least).bit_length())]
+        return list(dict.fromkeys(values))
+
+    return parse
 
 
 class Option(NamedTuple):
@@ -92,6 +116,25 @@ OPTIONS = {
     "home": Option(Path, None, "DIR", "the rocSHMEM that rocm tests (default ROCSHMEM_HOME)"),
     "cache_dir": Option(
         Path, None, "DIR", "where compiled kernels are kept (default ~/.cache/pytest-rocshmem)"
+    ),
+    "report": Option(Path, None, "FILE", "write the results and benchmarks as one HTML page"),
+    "sweep_sizes": Option(
+        several(byte_count), None, "LIST", "the suite's benchmarks: message sizes, as in 8,1K:16M"
+    ),
+    "sweep_loops": Option(
+        whole_number(1, 2**31 - 1), None, "N", "their timed loops (default 100; 10 above 32K)"
+    ),
+    "sweep_workgroups": Option(
+        several(whole_number(1)), None, "LIST", "their numbers of workgroups (default 1)"
+    ),
+    "sweep_threads": Option(
+        several(whole_number(1, 1024)),
+        None,
+        "LIST",
+        "their threads in a workgroup (default one thread, one wave or 256, by scope)",
+    ),
+    "min_bandwidth": Option(
+        amount_of("GiB/s"), 0.0, "GIB/S", "fail the all-pairs benchmark if a link is slower"
     ),
 }
 

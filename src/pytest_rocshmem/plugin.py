@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Generator
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import pytest
 
@@ -33,6 +33,10 @@ def pytest_configure(config: pytest.Config) -> None:
     if not (launch and launch.rank):  # the first rank speaks for all
         for name in options.OPTIONS:
             options.setting(config, name)
+        if (page := options.setting(config, "report")) and not hasattr(config, "workerinput"):
+            from .report.recorder import Recorder
+
+            config.pluginmanager.register(Recorder(config, page))
     config.pluginmanager.register(_Lookout(config, launch))
 
 
@@ -102,6 +106,11 @@ class _Lookout:
             (held, terminal), self._held_back = self._held_back, None
             redirect_terminal(self._config, terminal)
             terminal.write(held.getvalue())
+
+    @pytest.hookimpl(optionalhook=True, tryfirst=True)
+    def pytest_benchmark_compare_machine_info(self, compared_benchmark: dict[str, Any]) -> None:
+        """This run's backend is not known yet, so it would always differ. Summary compares it."""
+        compared_benchmark["machine_info"].pop("rocshmem", None)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if facts := getattr(report, "rocshmem", None):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 
 import pytest
 
@@ -11,8 +11,10 @@ from .runner import internals
 
 Facts = Mapping[str, str]
 
+_COMPARED_FACTS = ("backend", "device", "library", "checker", "pes")
 
-def _merged(facts: Iterable[Facts]) -> dict[str, str]:
+
+def merged(facts: Iterable[Facts]) -> dict[str, str]:
     values: dict[str, set[str]] = {}
     for one in facts:
         for name, value in one.items():
@@ -22,7 +24,7 @@ def _merged(facts: Iterable[Facts]) -> dict[str, str]:
 
 def describe_run(facts: Iterable[Facts]) -> str:
     return "rocshmem: backend {backend}, on {device}, with {library}, checker {checker}".format(
-        **_merged(facts)
+        **merged(facts)
     )
 
 
@@ -39,14 +41,33 @@ class Summary:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
-        for name, value in _merged(self.facts).items():
+        for name, value in merged(self.facts).items():
             internals.add_junit_property(self._config, f"rocshmem_{name}", value)
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        for (title, unit), benchmarks in table.grouped(bridge.benchmarks(self._config)).items():
-            terminalreporter.write_sep("-", f"{title}: medians of the slowest PE", yellow=True)
-            for line in table.table_lines(benchmarks, unit):
-                terminalreporter.write_line(line)
-            terminalreporter.write_line("")
-        terminalreporter.write_line(describe_run(self.facts))
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_terminal_summary(
+        self, terminalreporter: pytest.TerminalReporter
+    ) -> Generator[None, None, None]:
+        try:
+            return (yield)
+        finally:  # --benchmark-compare-fail raises, and its verdict needs these lines most
+            self._write(terminalreporter)
+
+    def _write(self, terminal: pytest.TerminalReporter) -> None:
+        benchmarks = bridge.benchmarks(self._config)
+        tables = [table.figures(*key, group) for key, group in table.grouped(benchmarks).items()]
+        for one in [*tables, *table.link_matrices(benchmarks)]:
+            terminal.write_sep("-", one.title, yellow=True)
+            terminal.write_line("\n".join(one.lines()) + "\n")
+        for line in dict.fromkeys(self._unlike_comparisons()):
+            terminal.write_line(line, yellow=True, bold=True)
+        terminal.write_line(describe_run(self.facts))
+
+    def _unlike_comparisons(self) -> Iterator[str]:
+        for name, saved, own in bridge.compared(self._config):
+            if differences := [
+                f"{fact} {saved[fact]}, not {own[fact]}"
+                for fact in _COMPARED_FACTS
+                if fact in saved and fact in own and saved[fact] != own[fact]
+            ]:
+                yield f"rocshmem: unlike this run, {name} had {'; '.join(differences)}"

@@ -1,18 +1,4 @@
-#include "../calls.hpp"
-
-enum Kind { BARRIER_ALL, BARRIER, SYNC_ALL, TEAM_BARRIER, TEAM_SYNC };
-
-#define AT_SCOPE(name, ...)                         \
-  (scope == THREAD ? rocshmem_##name(__VA_ARGS__)   \
-   : scope == WAVE ? rocshmem_##name##_wave(__VA_ARGS__) : rocshmem_##name##_wg(__VA_ARGS__))
-
-__device__ void meet(Kind kind, Scope scope, rocshmem_team_t team) {
-  if (kind == BARRIER_ALL) AT_SCOPE(barrier_all);
-  if (kind == BARRIER) AT_SCOPE(barrier);
-  if (kind == SYNC_ALL) AT_SCOPE(sync_all);
-  if (kind == TEAM_BARRIER) AT_SCOPE(ctx_barrier, ROCSHMEM_CTX_DEFAULT, team);
-  if (kind == TEAM_SYNC) AT_SCOPE(ctx_sync, ROCSHMEM_CTX_DEFAULT, team);
-}
+#include "meet.hpp"
 
 // Workgroup b meets on teams[b], with its first thread, its first wave or all of it. Each round,
 // one PE is late. Every PE leaves a mark before it meets, and afterwards collects those of the rest.

@@ -1,11 +1,14 @@
 """Runs a collective from a kernel or from the host, and checks it against NumPy."""
 
+import enum
+
 import numpy as np
 
 from ..data import Guarded, assert_same, pattern, untouched
 from ..element_types import ALL, defines_with, for_types, named
 
-# In the order of exchanges.hip and reductions.hip.
+# In the order of meet.hpp, exchanges.hip and reductions.hip.
+Kind = enum.Enum("Kind", "barrier_all barrier sync_all team_barrier team_sync", start=0)
 EXCHANGES = ["broadcast", "alltoall", "fcollect"]
 UFUNCS = {
     "sum": np.add,

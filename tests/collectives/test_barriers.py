@@ -1,4 +1,3 @@
-import enum
 import time
 
 import numpy as np
@@ -6,10 +5,10 @@ import pytest
 
 from ..data import Guarded, assert_same, pattern
 from ..scopes import Scope, cases
+from .model import Kind
 
 pytestmark = pytest.mark.collectives
 
-Kind = enum.Enum("Kind", "barrier_all barrier sync_all team_barrier team_sync", start=0)
 each_scope = cases("scope", Scope)
 each_team_kind = cases("kind", [Kind.team_barrier, Kind.team_sync])
 

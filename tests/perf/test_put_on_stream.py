@@ -1,12 +1,12 @@
 import pytest
 
-from ..scopes import cases
 from ..stream_puts import StreamPuts, configured_streams, configured_target
+from .sweep import each_size
 
 pytestmark = [pytest.mark.perf, pytest.mark.benchmark(group="put on a stream")]
 
 
-@cases("nbytes", [4**power for power in range(11)])
+@each_size()
 def test_put_on_stream(pe, symmetric, streams, device_benchmark, nbytes):
     chosen = configured_streams(streams)
     puts = StreamPuts(pe, symmetric, chosen, nbytes, configured_target(pe))

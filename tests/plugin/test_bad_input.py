@@ -22,6 +22,8 @@ def _three_tests(project):
         ("heap-size=lots", "give a size such as"),
         ("timeout=-1", "give a number of seconds"),
         ("wave-size=16", "choose from 64, 32"),
+        ("sweep-sizes=1M:1K", "the range 1M:1K runs backwards"),
+        ("sweep-threads=64,2048", "at most 1024"),
         ("launch=inplace", "needs a launcher"),
         ("mpiexec=absent", "names absent, which was not found"),
         ("cache-dir=/dev/null/x", "Choose a folder with --rocshmem-cache-dir"),

@@ -1,6 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
+
+PERF = Path(__file__).parents[1] / "perf"
 
 BENCHMARKS = """
 def test_collective(pe, benchmark):
@@ -60,6 +63,31 @@ def test_saving_and_comparing(project):
     slower = project.run("--benchmark-compare", "--benchmark-compare-fail=min:0.25")
     assert slower.ret != 0
     assert "Performance has regressed" in slower.text
+    assert "rocshmem: backend" in slower.text
+    assert "unlike this run" not in slower.text
+
+    [file] = (project.folder / ".benchmarks").rglob("*.json")
+    saved = json.loads(file.read_text())
+    saved["benchmarks"][0]["extra_info"] |= {"backend": "other", "device": "a slide rule"}
+    file.write_text(json.dumps(saved))
+    project.run("--benchmark-compare", "--benchmark-compare-fail=min:0.25").stdout.fnmatch_lines(
+        ["rocshmem: unlike this run, *fast.json had backend other, not *; device a slide rule, *"]
+    )
+
+
+def test_options_widen_the_sweep_and_a_slow_link_fails(project):
+    result = project.run(
+        *(PERF, "-k", "ping_pong and wave or all_pairs", "-p", "no:cacheprovider"),
+        *("--rocshmem-pes=3", "--rocshmem-sweep-sizes=3, 1K:3K", "--rocshmem-sweep-loops=7"),
+        *("--rocshmem-sweep-workgroups=2", "--rocshmem-sweep-threads=5,100"),
+        *("--rocshmem-min-bandwidth=100000", "--benchmark-json=out.json"),
+    )
+    result.assert_outcomes(passed=6, failed=1)
+    assert result.cases["test_all_pairs"].message.count(" to PE ") == 6
+    rows = json.loads((project.folder / "out.json").read_text())["benchmarks"]
+    infos = [row["extra_info"] for row in rows]
+    assert [info["message_bytes"] for info in infos] == 2 * [3, 1024, 2048]
+    assert {info["timed_messages"] for info in infos} == {7 * 2 * 3}
 
 
 def test_an_operation_is_replayed_as_often_as_asked(device, stream, kernels, device_benchmark):

@@ -1,9 +1,5 @@
 #include "../calls.hpp"
-
-enum Operation {
-  FETCH, SET, SWAP, COMPARE_SWAP, INC, FETCH_INC, ADD, FETCH_ADD,
-  AND, FETCH_AND, OR, FETCH_OR, XOR, FETCH_XOR
-};
+#include "atomics.hpp"
 
 // Thread i applies the operation to slot slots[i] of PE pes[i].
 #define KERNEL(family, name, T, ...)                                                               \

@@ -7,7 +7,7 @@ import numpy as np
 from ..data import Guarded, assert_same
 from ..element_types import for_types, named
 
-# In the order of atomics.hip.
+# In the order of atomics.hpp.
 Atomic = enum.IntEnum(
     "Atomic",
     "fetch set swap compare_swap inc fetch_inc add fetch_add "
@@ -18,7 +18,7 @@ Atomic = enum.IntEnum(
 _BITWISE = named("uint ulong ulonglong int32 int64 uint32 uint64")
 _STANDARD = _BITWISE + named("int long longlong size ptrdiff")
 TYPES = {"extended": _STANDARD + named("float double"), "standard": _STANDARD, "bitwise": _BITWISE}
-_UFUNCS = {
+UFUNCS = {
     "inc": np.add,
     "add": np.add,
     "and": np.bitwise_and,
@@ -76,9 +76,9 @@ def check_atomic(pe, symmetric, stream, kernels, atomic, element, form, grid, bl
     pe.synchronize()
 
     final, before = (np.concatenate(pe.comm.allgather(array.read())) for array in (target, fetched))
-    if name in _UFUNCS:
+    if name in UFUNCS:
         model = initial.copy()
-        _UFUNCS[name].at(model, words, operands)
+        UFUNCS[name].at(model, words, operands)
         assert_same(pe, final, model, "the job's words")
     if atomic is Atomic.fetch:
         assert_same(pe, final, initial, "the job's words")
@@ -90,7 +90,7 @@ def check_atomic(pe, symmetric, stream, kernels, atomic, element, form, grid, bl
                 f"word {word} holds {value}"
             )
     elif atomic.name.startswith("fetch_") or "swap" in name:
-        after = _UFUNCS[name](before, operands) if name in _UFUNCS else operands
+        after = UFUNCS[name](before, operands) if name in UFUNCS else operands
         if atomic is Atomic.compare_swap:
             after = np.where(before == expected, operands, before)
         _assert_one_history(pe, words, initial, before, after, final)

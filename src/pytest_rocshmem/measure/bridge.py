@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
 from types import SimpleNamespace
 from typing import Any
 
@@ -66,9 +67,16 @@ def export(fixture: Any) -> dict[str, Any] | None:
         return None
     return {
         **fixture.stats.as_dict(stats=False),
+        "params": fixture.params and {key: _plain(value) for key, value in fixture.params.items()},
         "iterations": fixture.stats.iterations,
         "data": fixture.stats.stats.data,
     }
+
+
+def _plain(parameter: object) -> object:
+    """An enum's member, or the like, goes by its name."""
+    name = getattr(parameter, "name", None)
+    return name if isinstance(name, str) and isinstance(parameter, Enum | tuple) else parameter
 
 
 def adopt(item: pytest.Item, results: Sequence[dict[str, Any]], facts: dict[str, Any]) -> None:
@@ -90,6 +98,14 @@ def adopt(item: pytest.Item, results: Sequence[dict[str, Any]], facts: dict[str,
     entry = Metadata(fixture, slowest["iterations"], slowest["options"])
     entry.stats.data.extend(samples)
     benchmarks(item.config).append(entry)
+
+
+def compared(config: pytest.Config) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Each saved run's name, with the extra_info of a benchmark in that run and in this one."""
+    for benchmark in benchmarks(config):
+        for path, saved in config._benchmarksession.compared_mapping.items():  # type: ignore[attr-defined]
+            if benchmark.fullname in saved:
+                yield str(path), saved[benchmark.fullname]["extra_info"], benchmark.extra_info
 
 
 def benchmarks(config: pytest.Config) -> list[Any]:

@@ -1,9 +1,9 @@
-"""The figures derived from a timing, and the closing table of them."""
+"""The figures derived from a timing, and the closing tables of them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 UNITS = {"GB/s": 10**9, "GiB/s": 2**30}
 
@@ -30,6 +30,16 @@ def derive(info: Mapping[str, Any], seconds: float) -> dict[str, float]:
     return figures
 
 
+class Table(NamedTuple):
+    title: str
+    rows: list[list[str]]  # the first holds the headings
+
+    def lines(self) -> Iterator[str]:
+        widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
+        for name, *cells in self.rows:
+            yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+
+
 def grouped(benchmarks: Sequence[Any]) -> dict[tuple[str, str], list[Any]]:
     """The device benchmarks, by title and unit."""
     groups: dict[tuple[str, str], list[Any]] = {}
@@ -40,13 +50,23 @@ def grouped(benchmarks: Sequence[Any]) -> dict[tuple[str, str], list[Any]]:
     return groups
 
 
-def table_lines(benchmarks: Sequence[Any], unit: str) -> Iterator[str]:
+def figures(title: str, unit: str, benchmarks: Sequence[Any]) -> Table:
     infos = [benchmark.extra_info for benchmark in benchmarks]
     columns = [["Name", *(benchmark.name for benchmark in benchmarks)]]
     for key, heading, style in _COLUMNS:
         if any(key in info for info in infos):
             cells = (format(info[key], style) if key in info else "-" for info in infos)
             columns.append([heading.format(unit=unit), *cells])
-    widths = [max(map(len, column)) for column in columns]
-    for name, *cells in zip(*columns, strict=True):
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+    rows = list(map(list, zip(*columns, strict=True)))
+    return Table(f"{title}: medians of the slowest PE", rows)
+
+
+def link_matrices(benchmarks: Sequence[Any]) -> Iterator[Table]:
+    for benchmark in benchmarks:
+        if (matrix := benchmark.extra_info.get("link_bandwidths")) is not None:
+            rows = [
+                [f"from PE {sender}", *("-" if speed is None else f"{speed:.2f}" for speed in row)]
+                for sender, row in enumerate(matrix)
+            ]
+            headings = ["", *(f"to PE {target}" for target in range(len(matrix)))]
+            yield Table(f"each link, in {benchmark.extra_info['unit']}", [headings, *rows])

@@ -27,6 +27,7 @@ class Measurement:
     seconds: float
     enqueue_seconds: float
     bytes_per_second: float
+    rounds: int
 
 
 class _Replay:
@@ -146,7 +147,7 @@ class DeviceBenchmark:
         )
         if not in_kernel:
             self.extra_info["enqueue_us"] = enqueue_seconds * 1e6
-        return Measurement(seconds, enqueue_seconds, nbytes * traffic / seconds)
+        return Measurement(seconds, enqueue_seconds, nbytes * traffic / seconds, len(done))
 
 
 def _array(words: Sequence[int]) -> ctypes.Array[ctypes.c_uint64]:

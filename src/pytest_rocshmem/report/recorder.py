@@ -1,0 +1,107 @@
+"""Gathers what the page shows while the tests run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from ..measure import bridge
+from ..summary import Facts, merged
+
+OUTCOMES = ("failed", "xfailed", "skipped", "passed")  # the first that a test has is its own
+_OPERATION_PARAMETERS = ("operation", "kind", "atomic", "op", "call", "direction")
+
+
+@dataclass
+class Result:
+    file: str
+    operation: str
+    scope: str
+    outcome: str = "passed"
+    message: str = ""
+
+
+class Labeller:
+    """Puts a test's operation and scope on its reports, which may come from pytest-xdist."""
+
+    def __init__(self, items: Sequence[pytest.Item]) -> None:
+        self._items = {item.nodeid: item for item in items}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        callspec = getattr(self._items.get(report.nodeid), "callspec", None)
+        names = {
+            parameter: str(getattr(value, "name", value))
+            for parameter, value in (callspec.params if callspec else {}).items()
+            if parameter in (*_OPERATION_PARAMETERS, "scope")
+        }
+        report.rocshmem_labels = names  # type: ignore[attr-defined]
+
+
+class Recorder:
+    def __init__(self, config: pytest.Config, page: Path) -> None:
+        self._config, self._page = config, page
+        self._results: dict[str, Result] = {}
+        self._facts: list[Facts] = []
+        # Now, and not after an hour of tests.
+        if not (find_spec("matplotlib") and find_spec("jinja2")):
+            raise pytest.UsageError(
+                "--rocshmem-report needs Matplotlib and Jinja. "
+                "Install pytest-rocshmem with its [report] extra."
+            )
+        nearest = next(path for path in (page, *page.parents) if path.exists())
+        if nearest.is_dir() == (nearest == page) or not os.access(nearest, os.W_OK):
+            raise pytest.UsageError(f"--rocshmem-report: {page} is not a file that can be written")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            result = Result(report.nodeid, "collecting", "", "failed", report.longreprtext)
+            self._results[report.nodeid] = result
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if (facts := getattr(report, "rocshmem", None)) and facts not in self._facts:
+            self._facts.append(facts)
+        if report.passed and report.when != "call":
+            return
+        if report.nodeid not in self._results:
+            labels = getattr(report, "rocshmem_labels", {})
+            file, _, test = report.nodeid.partition("::")
+            named = [labels[name] for name in _OPERATION_PARAMETERS if name in labels]
+            operation = " ".join([test.partition("[")[0], *named])
+            self._results[report.nodeid] = Result(file, operation, labels.get("scope", ""))
+        result = self._results[report.nodeid]
+        outcome = "xfailed" if report.skipped and hasattr(report, "wasxfail") else report.outcome
+        if outcome in OUTCOMES and OUTCOMES.index(outcome) < OUTCOMES.index(result.outcome):
+            result.outcome, result.message = outcome, _message(report)
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        from .page import render
+
+        if self._config.option.collectonly:
+            return
+        text = render(
+            merged(self._facts),
+            self._results,
+            bridge.benchmarks(self._config),
+            self._config.invocation_params.args,
+            exitstatus,
+            session.testscollected,
+        )
+        self._page.parent.mkdir(parents=True, exist_ok=True)
+        self._page.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if not self._config.option.collectonly:
+            terminalreporter.write_sep("-", f"rocshmem report: {self._page}")
+
+
+def _message(report: pytest.TestReport) -> str:
+    if hasattr(report, "wasxfail"):
+        return report.wasxfail
+    return report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext

@@ -1,0 +1,96 @@
+"""What the benchmarks that time themselves on the device share: sizes, launch shapes and loops."""
+
+import os
+
+import numpy as np
+import pytest
+
+from pytest_rocshmem.options import setting
+
+from ..data import Guarded, pattern
+from ..scopes import Scope
+
+SIZES = [4**power for power in range(11)]
+LARGE = 32 << 10
+
+
+def each_size(largest=SIZES[-1], multiple_of=1):
+    """Parametrizes `nbytes`, by --rocshmem-sweep-sizes or else up to `largest`."""
+
+    def sizes(given):
+        wanted = given or [size for size in SIZES if size <= largest]
+        return list(dict.fromkeys(-(-size // multiple_of) * multiple_of for size in wanted))
+
+    def decorate(test):
+        test.sizes = sizes
+        return test
+
+    return decorate
+
+
+class Sweep:
+    def __init__(self, request, pe, workgroups, threads):
+        self._pe, self._threads, self._fixture = pe, threads, request.getfixturevalue
+        self._loops = setting(request.config, "sweep_loops")
+        self.workgroups = workgroups
+        self.launches = 0  # of the timed kernel, the warm-up included
+
+    def block(self, scope, alone=False):
+        """`alone` leaves a workgroup just one thread or wave, as collectives need."""
+        one = {Scope.thread: 1, Scope.wave: self._pe.wave_size, Scope.wg: 256}[scope]
+        block = self._threads or one
+        return min(block, one) if alone and scope is not Scope.wg else block
+
+    def groups(self, scope, alone=False):
+        return scope.groups(self._pe, self.workgroups, self.block(scope, alone))
+
+    def loops(self, nbytes=0):
+        return self._loops or (100 if nbytes <= LARGE else 10)
+
+    def buffers(self, count, dtype=np.uint8):
+        """A guarded dest, and a source that holds this PE's pattern."""
+        symmetric = self._fixture("symmetric")
+        try:
+            dest, source = Guarded(self._pe, symmetric, count, dtype), symmetric.empty(count, dtype)
+        except MemoryError as error:
+            pytest.skip(str(error))
+        source[:] = pattern(count, self._pe.rank, dtype=dtype)
+        self._pe.synchronize()
+        return dest, source
+
+    def teams(self):
+        """One of all PEs for each workgroup, for kernels in which the PEs wait for each other."""
+        pe, contexts = self._pe, int(os.environ.get("ROCSHMEM_MAX_NUM_CONTEXTS", 32))
+        if self.workgroups > pe.max_resident_workgroups:
+            pytest.skip(f"only {pe.max_resident_workgroups} workgroups can be resident")
+        if self.workgroups > contexts:
+            pytest.skip("needs a higher ROCSHMEM_MAX_NUM_CONTEXTS and ROCSHMEM_MAX_NUM_TEAMS")
+        return [pe.world.split_strided(0, 1, pe.n_pes) for _ in range(self.workgroups)]
+
+    def time(self, call, scope, nbytes=0, *, per_loop=1, teams=None, reference=None, **options):
+        """A call is a kernel and those of its arguments that follow the Loop's."""
+        __tracebackhide__ = True
+        stamps = self._fixture("device").zeros((self.workgroups, 2), np.int64)
+        loops, block = self.loops(nbytes), self.block(scope, alone=bool(teams))
+        launch = {"grid": self.workgroups, "block": block, "stream": self._fixture("stream")}
+
+        def operation(kernel, *arguments):
+            return lambda: kernel(stamps, loops, teams, *arguments, **launch)
+
+        benchmark = self._fixture("device_benchmark")
+        benchmark.extra_info.update(workgroups=self.workgroups, threads=block)
+        measurement = benchmark(
+            operation(*call),
+            reference=reference and operation(*reference),
+            nbytes=nbytes,
+            messages=loops * per_loop * self.groups(scope, alone=bool(teams)),
+            unit="GiB/s",
+            clock=stamps,
+            **options,
+        )
+        self.launches = 1 + measurement.rounds
+
+
+@pytest.fixture
+def sweep(request, pe, symmetric, device, stream, device_benchmark, workgroups, threads):
+    return Sweep(request, pe, workgroups, threads)
