@@ -1,6 +1,9 @@
 #include "../calls.hpp"
 #include "../ipc/copy.hpp"
 
+// rocSHMEM 3.8 deprecates the wave and workgroup forms of signal_fetch.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 // Each thread, wave or workgroup sends `count` elements with a signal of its own. Then it waits for
 // its own signal to leave `initial`, and copies to `seen` what has arrived by then.
 #define PUT_SIGNAL(name, put, T)                                                                   \

@@ -52,7 +52,7 @@ void create_job(rocshmem::rocshmem_uniqueid_t* id) {
 }
 
 void join_job(const rocshmem::rocshmem_init_attr_t& attributes) {
-  if (job.file < 0) job.file = open((const char*)attributes.uid.bytes, O_RDWR | O_CLOEXEC);
+  if (job.file < 0) job.file = open((const char*)attributes.uid.data(), O_RDWR | O_CLOEXEC);
   if (job.file < 0) fail_with_errno("open PE 0's shared memory");
   job.rank = attributes.rank;
   job.wave_size = unsigned(setting("PYTEST_ROCSHMEM_WAVE_SIZE", 64));

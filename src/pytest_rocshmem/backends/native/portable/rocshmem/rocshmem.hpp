@@ -14,6 +14,11 @@ int rocshmem_get_uniqueid(rocshmem_uniqueid_t* uid);
 int rocshmem_init_attr(unsigned flags, rocshmem_init_attr_t* attr);
 int rocshmem_hipmodule_init(hipModule_t module, hipStream_t stream = nullptr);
 void rocshmem_finalize();
+void rocshmem_info_get_version(int* major, int* minor);
+void rocshmem_info_get_name(char* name);
+void rocshmem_vendor_get_version_info(int* major, int* minor, int* patch);
+void rocshmem_dump_stats();
+void rocshmem_reset_stats();
 
 void* rocshmem_malloc(size_t size);
 void* rocshmem_calloc(size_t count, size_t size);
@@ -28,16 +33,22 @@ int rocshmem_team_split_2d(rocshmem_team_t parent, int xrange,
                            rocshmem_team_t* x_team, const rocshmem_team_config_t* y_config,
                            long y_mask, rocshmem_team_t* y_team);
 void rocshmem_team_destroy(rocshmem_team_t team);
+void rocshmem_barrier(rocshmem_team_t team);
+void rocshmem_team_sync(rocshmem_team_t team);
 
 void rocshmem_putmem_on_stream(void* dest, const void* source, size_t bytes, int pe, hipStream_t);
 void rocshmem_getmem_on_stream(void* dest, const void* source, size_t bytes, int pe, hipStream_t);
 void rocshmem_putmem_signal_on_stream(void* dest, const void* source, size_t bytes,
                                       uint64_t* sig_addr, uint64_t signal, int sig_op, int pe,
                                       hipStream_t);
+void rocshmem_signal_add_on_stream(uint64_t* sig_addr, uint64_t signal, int pe, hipStream_t);
+void rocshmem_signal_set_on_stream(uint64_t* sig_addr, uint64_t signal, int pe, hipStream_t);
 void rocshmem_signal_wait_until_on_stream(uint64_t* sig_addr, int cmp, uint64_t value, hipStream_t);
 void rocshmem_quiet_on_stream(hipStream_t);
 void rocshmem_barrier_all_on_stream(hipStream_t);
 void rocshmem_sync_all_on_stream(hipStream_t);
+void rocshmem_barrier_on_stream(rocshmem_team_t, hipStream_t);
+void rocshmem_team_sync_on_stream(rocshmem_team_t, hipStream_t);
 void rocshmem_alltoallmem_on_stream(rocshmem_team_t, void* dest, const void* source, size_t bytes,
                                     hipStream_t);
 void rocshmem_broadcastmem_on_stream(rocshmem_team_t, void* dest, const void* source, size_t bytes,
@@ -92,13 +103,23 @@ PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_ctx_destroy(rocshmem_ctx_t* ctx) {
   PRS_ destroy_context(ctx);
 }
 
-PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_init() {}
-PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_finalize() {}
+[[deprecated]] PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_init() {}
+[[deprecated]] PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_finalize() {}
 PYTEST_ROCSHMEM_ANYWHERE void rocshmem_query_thread(int* provided) {
   *provided = ROCSHMEM_THREAD_MULTIPLE;
 }
-PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_init_thread(int, int* provided) {
+[[deprecated]] PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_wg_init_thread(int, int* provided) {
   rocshmem_query_thread(provided);
+}
+
+PYTEST_ROCSHMEM_IN_KERNELS uint64_t rocshmem_signal_fetch(const uint64_t* sig_addr) {
+  return PRS_ signal_fetch(PRS_ Scope::thread, sig_addr);
+}
+[[deprecated]] PYTEST_ROCSHMEM_IN_KERNELS uint64_t rocshmem_signal_fetch_wave(const uint64_t* sig_addr) {
+  return PRS_ signal_fetch(PRS_ Scope::wave, sig_addr);
+}
+[[deprecated]] PYTEST_ROCSHMEM_IN_KERNELS uint64_t rocshmem_signal_fetch_wg(const uint64_t* sig_addr) {
+  return PRS_ signal_fetch(PRS_ Scope::wg, sig_addr);
 }
 
 PYTEST_ROCSHMEM_ANYWHERE void rocshmem_ctx_fence(rocshmem_ctx_t ctx) { PRS_ fence(ctx, nullptr, 0); }

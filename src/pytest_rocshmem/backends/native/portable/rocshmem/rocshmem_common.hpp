@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <array>
+
 #define ROCSHMEM_MAJOR_VERSION 1
 #define ROCSHMEM_MINOR_VERSION 4
 #define ROCSHMEM_MAX_NAME_LEN 64
@@ -41,11 +43,12 @@ constexpr unsigned ROCSHMEM_INIT_WITH_MPI_COMM = 0, ROCSHMEM_INIT_WITH_UNIQUEID 
 
 using rocshmem_team_t = uint64_t*;
 
-struct rocshmem_team_config_t {
+typedef struct {
   int num_contexts;
-};
+} rocshmem_team_config_t;
 
-struct rocshmem_ctx_t {
+using rocshmem_ctx_t = struct rocshmem_ctx;
+struct rocshmem_ctx {
   void* ctx_opaque;
   void* team_opaque;
 
@@ -57,12 +60,7 @@ struct rocshmem_ctx_t {
   }
 };
 
-struct rocshmem_uniqueid_t {
-  uint8_t bytes[ROCSHMEM_UNIQUE_ID_BYTES];
-
-  uint8_t* data() { return bytes; }
-  size_t size() const { return sizeof bytes; }
-};
+using rocshmem_uniqueid_t = std::array<uint8_t, ROCSHMEM_UNIQUE_ID_BYTES>;
 
 struct rocshmem_init_attr_t {
   int32_t rank;

@@ -15,8 +15,9 @@
     __VA_ARGS__;                                                                     \
   }
 
-#define PRS_EACH_SCOPE(CALL, ...)                                        \
-  CALL(PYTEST_ROCSHMEM_ANYWHERE, , PRS_ Scope::thread, __VA_ARGS__)      \
+// WHERE is for the thread's form, which the host may have too.
+#define PRS_EACH_SCOPE(CALL, WHERE, ...)                                 \
+  CALL(WHERE, , PRS_ Scope::thread, __VA_ARGS__)                         \
   CALL(PYTEST_ROCSHMEM_IN_KERNELS, _wave, PRS_ Scope::wave, __VA_ARGS__) \
   CALL(PYTEST_ROCSHMEM_IN_KERNELS, _wg, PRS_ Scope::wg, __VA_ARGS__)
 
@@ -31,13 +32,13 @@
                 PRS_ put_signal(scope, PRS_ Completion::completion, ctx, dest, source,          \
                                nelems * size, sig_addr, signal, sig_op, pe))
 
-#define PRS_TRANSFERS(put_name, get_name, T, size)                    \
-  PRS_EACH_SCOPE(PRS_TRANSFER, put_name, put, blocking, T, size)       \
-  PRS_EACH_SCOPE(PRS_TRANSFER, put_name##_nbi, put, nbi, T, size)      \
-  PRS_EACH_SCOPE(PRS_TRANSFER, get_name, get, blocking, T, size)       \
-  PRS_EACH_SCOPE(PRS_TRANSFER, get_name##_nbi, get, nbi, T, size)      \
-  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, put_name##_signal, blocking, T, size) \
-  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, put_name##_signal_nbi, nbi, T, size)
+#define PRS_TRANSFERS(put_name, get_name, T, size)                                                 \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, put_name, put, blocking, T, size)         \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, put_name##_nbi, put, nbi, T, size)        \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, get_name, get, blocking, T, size)         \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, get_name##_nbi, get, nbi, T, size)        \
+  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, PYTEST_ROCSHMEM_IN_KERNELS, put_name##_signal, blocking, T, size) \
+  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, PYTEST_ROCSHMEM_IN_KERNELS, put_name##_signal_nbi, nbi, T, size)
 
 #define PRS_RMA(name, T, ...)                                                             \
   PRS_TRANSFERS(name##_put, name##_get, T, sizeof(T))                                     \
@@ -123,7 +124,11 @@
 #define PRS_EXCHANGES(prefix, suffix, T, size)            \
   PRS_SCOPED_EXCHANGES(void, wg, prefix, suffix, T, size) \
   PRS_SCOPED_EXCHANGES(int, wave, prefix, suffix, T, size)
-#define PRS_TYPED_EXCHANGES(name, T, ...) PRS_EXCHANGES(name##_, , T, sizeof(T))
+
+#define PRS_TYPED_EXCHANGES(name, T, ...)                                                     \
+  PRS_EXCHANGES(name##_, , T, sizeof(T))                                                      \
+  void rocshmem_ctx_##name##_broadcast(rocshmem_ctx_t, rocshmem_team_t, T* dest,              \
+                                       const T* source, int nelems, int pe_root);
 
 #define PRS_REDUCTION(name, scope, T, op, scatter)                                            \
   PYTEST_ROCSHMEM_IN_KERNELS int rocshmem_ctx_##name##_##scope(                              \
@@ -131,11 +136,14 @@
     return PRS_ reduce<PRS_ Scope::scope, op, PRS_ number_of<T>, scatter>(ctx, team, dest, source, nreduce); \
   }
 
+#define PRS_REDUCTION_FORMS(name, T, op, scatter) \
+  PRS_REDUCTION(name, wg, T, op, scatter)         \
+  PRS_REDUCTION(name, wave, T, op, scatter)       \
+  int rocshmem_ctx_##name(rocshmem_ctx_t, rocshmem_team_t, T* dest, const T* source, int nreduce);
+
 #define PRS_REDUCTIONS(name, T, suffix, op)                                                   \
-  PRS_REDUCTION(name##suffix, wg, T, op, false)                                               \
-  PRS_REDUCTION(name##suffix, wave, T, op, false)                                             \
-  PRS_REDUCTION(name##suffix##_scatter, wg, T, op, true)                                      \
-  PRS_REDUCTION(name##suffix##_scatter, wave, T, op, true)                                    \
+  PRS_REDUCTION_FORMS(name##suffix, T, op, false)                                             \
+  PRS_REDUCTION_FORMS(name##suffix##_scatter, T, op, true)                                    \
   inline int rocshmem_ctx_##name##suffix##_on_stream(rocshmem_ctx_t, rocshmem_team_t team,   \
                                                      T* dest, const T* source, int nreduce,  \
                                                      hipStream_t stream) {                   \
@@ -143,18 +151,15 @@
   }
 
 #define PRS_BARRIERS(WHERE, suffix, scope, ...)                                               \
-  WHERE void rocshmem_ctx_barrier##suffix(rocshmem_ctx_t ctx, rocshmem_team_t team) {        \
+  PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_ctx_barrier##suffix(rocshmem_ctx_t ctx, rocshmem_team_t team) { \
     PRS_ barrier(scope, ctx, team);                                                           \
   }                                                                                          \
-  WHERE void rocshmem_ctx_sync##suffix(rocshmem_ctx_t ctx, rocshmem_team_t team) {           \
+  PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_ctx_sync##suffix(rocshmem_ctx_t ctx, rocshmem_team_t team) { \
     PRS_ sync(scope, ctx, team);                                                              \
   }                                                                                          \
   WHERE void rocshmem_barrier_all##suffix() { PRS_ barrier(scope, PRS_ default_context(), PRS_ world()); } \
-  WHERE void rocshmem_barrier##suffix() { rocshmem_barrier_all##suffix(); }                  \
-  WHERE void rocshmem_sync_all##suffix() { PRS_ sync(scope, PRS_ default_context(), PRS_ world()); } \
-  WHERE uint64_t rocshmem_signal_fetch##suffix(const uint64_t* sig_addr) {                   \
-    return PRS_ signal_fetch(scope, sig_addr);                                                \
-  }
+  PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_barrier##suffix() { rocshmem_barrier_all##suffix(); } \
+  WHERE void rocshmem_sync_all##suffix() { PRS_ sync(scope, PRS_ default_context(), PRS_ world()); }
 
 namespace rocshmem {
 
@@ -164,7 +169,7 @@ ROCSHMEM_FOR_STANDARD_ATOMIC_TYPES(PRS_STANDARD_ATOMICS, )
 ROCSHMEM_FOR_EXTENDED_ATOMIC_TYPES(PRS_EXTENDED_ATOMICS, )
 ROCSHMEM_FOR_BITWISE_ATOMIC_TYPES(PRS_BITWISE_ATOMICS, )
 ROCSHMEM_FOR_ALL_TYPES(PRS_WAITS, )
-PRS_EACH_SCOPE(PRS_BARRIERS, )
+PRS_EACH_SCOPE(PRS_BARRIERS, PYTEST_ROCSHMEM_ANYWHERE, )
 PRS_EXCHANGES(, mem, void, 1)
 ROCSHMEM_FOR_ALL_TYPES(PRS_TYPED_EXCHANGES, )
 ROCSHMEM_FOR_ALL_REDUCTIONS(PRS_REDUCTIONS)
