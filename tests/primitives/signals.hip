@@ -49,3 +49,32 @@ __global__ void fetch(Scope scope, uint64_t* fetched, const uint64_t* signals) {
                                  : scope == WAVE ? rocshmem_signal_fetch_wave(signal)
                                                  : rocshmem_signal_fetch_wg(signal);
 }
+
+#ifdef WITHOUT_PAYLOAD  // these calls are from rocSHMEM 3.8
+// Each thread updates a signal of its own on `pe`, and keeps what the wait on its own PE returns.
+__global__ void update_and_wait(bool add, Form form, rocshmem_team_t team, uint64_t* seen,
+                                uint64_t* signals, uint64_t initial, uint64_t value, int pe) {
+  const Context context(form, team);
+  const size_t own = Group(THREAD).index;
+  if (add) ON(context, signal_add, signals + own, value, pe);
+  else ON(context, signal_set, signals + own, value, pe);
+  __syncthreads();
+  seen[own] = rocshmem_signal_wait_until(signals + own, ROCSHMEM_CMP_NE, initial);
+}
+
+// Every thread of the job puts an element on PE 0, and then adds 1 to the signal there.
+__global__ void count_fenced_puts(int* dest, int* seen, uint64_t* signal) {
+  const Context context(PLAIN);
+  const Group thread(THREAD);
+  const size_t own = rocshmem_my_pe() * thread.count + thread.index, all = rocshmem_n_pes() * thread.count;
+  rocshmem_int_p(dest + own, int(own), 0);
+  rocshmem_fence();
+  rocshmem_signal_add(signal, 1, 0);
+  __syncthreads();
+  if (own == 0) {
+    const uint64_t arrived = rocshmem_signal_wait_until(signal, ROCSHMEM_CMP_GE, all);
+    __threadfence_system();
+    for (size_t i = 0; i < arrived; ++i) seen[i] = dest[i];
+  }
+}
+#endif

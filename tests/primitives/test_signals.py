@@ -118,3 +118,53 @@ def test_signal_fetch(pe, symmetric, stream, kernels, scope, grid, block):
         scope, fetched, symmetric.array(values), grid=grid, block=block, stream=stream
     )
     assert_same(pe, fetched, values.repeat(fetched.size // values.size), "what the threads fetched")
+
+
+@pytest.fixture
+def without_payload(kernels, uses):
+    for call in ("add", "set", "wait_until"):
+        uses(f"rocshmem_signal_{call}")
+    return kernels.load("signals.hip", defines={"WITHOUT_PAYLOAD": 1})
+
+
+@cases("form", Form)
+@each_op
+def test_a_signal_wait_returns_the_value_that_ended_it(
+    pe, symmetric, stream, without_payload, op, form
+):
+    initial, value = 2**32 - 1, 2**63 + 1
+    signals, seen = (Guarded(pe, symmetric, 2 * 33, np.uint64) for _ in range(2))
+    signals.array[:] = initial
+    pe.synchronize()
+    without_payload.update_and_wait(
+        *(
+            op == "add",
+            form,
+            pe.world,
+            seen.array,
+            signals.array,
+            initial,
+            value + pe.rank,
+            pe.next,
+        ),
+        grid=2,
+        block=33,
+        stream=stream,
+    )
+    pe.synchronize()
+    expected = value + pe.prev + initial * (op == "add")
+    signals.assert_holds(expected, "the signal")
+    seen.assert_holds(expected, "what the wait returned")
+
+
+@pytest.mark.pes(2, 3)
+def test_signal_adds_count_the_puts_fenced_before_them(pe, symmetric, stream, without_payload):
+    dest, seen = (Guarded(pe, symmetric, 200 * pe.n_pes, np.int32) for _ in range(2))
+    signal = symmetric.zeros(1, np.uint64)
+    without_payload.count_fenced_puts(
+        dest.array, seen.array, signal, grid=2, block=100, stream=stream
+    )
+    pe.synchronize()
+    assert int(signal) == (200 * pe.n_pes if pe.rank == 0 else 0)
+    if pe.rank == 0:
+        seen.assert_holds(np.arange(200 * pe.n_pes))

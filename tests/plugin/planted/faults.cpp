@@ -99,6 +99,7 @@ size_t wait(Wait kind, Number number, const Condition& given) {
   GENUINE(wait);
   Condition condition = given;
   if (PLANTED("wait_until does not wait") && kind == Wait::one) return 0;
+  if (PLANTED("signal_wait_until returns its operand") && kind == Wait::signal) return real(kind, number, given), given.value;
   if (PLANTED("wait_until_all skips the last element") && kind == Wait::all) --condition.count;
   if (PLANTED("waits ignore the status array")) condition.status = nullptr;
   if (PLANTED("greater is greater or equal") && given.comparison == ROCSHMEM_CMP_GT) condition.comparison = ROCSHMEM_CMP_GE;

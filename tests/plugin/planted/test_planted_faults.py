@@ -45,6 +45,8 @@ CATCHERS = {
     "signal add sets": PAYLOAD + "[nbi-add-thread-1-1-8]",
     "signal keeps 32 bits": SIGNALS + "test_a_signal_has_64_bits[add-wave]",
     "signal fetch reaches only the first thread": SIGNALS + "test_signal_fetch[wg-2-64]",
+    "signal_wait_until returns its operand": SIGNALS
+    + "test_a_signal_wait_returns_the_value_that_ended_it[add-plain]",
     "add is not atomic": ATOMIC + "[add-int-1-1024]",
     "or is xor": ATOMIC + "[or-uint64-32-128]",
     "compare_swap does not compare": ATOMIC + "[compare_swap-long-8-1]",

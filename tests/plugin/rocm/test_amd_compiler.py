@@ -30,12 +30,11 @@ KERNEL_FILES = sorted(
 )
 # Beside the default of int, the types that HIP defines as classes.
 SMALL_FLOATS = for_types(named("half bfloat16"))
+TYPES = ("FOR_TYPES(ROW)", f"ROW(int, int) {SMALL_FLOATS}")
 DEFINES = {
     "reductions": (("FOR_FLOATING_TYPES(ROW)", SMALL_FLOATS),),
-    **dict.fromkeys(
-        ("rma", "signals", "waits", "exchanges"),
-        (("FOR_TYPES(ROW)", f"ROW(int, int) {SMALL_FLOATS}"),),
-    ),
+    "signals": (TYPES, ("WITHOUT_PAYLOAD", "1")),
+    **dict.fromkeys(("rma", "waits", "exchanges"), (TYPES,)),
 }
 REDUCE = """
 #include <rocshmem/primitives.hpp>

@@ -41,8 +41,7 @@ __device__ T operand(const Condition& condition, size_t index) {
 }
 
 template <class T>
-__device__ bool holds(const Condition& condition, size_t index) {
-  const T seen = load_fresh(static_cast<const T*>(condition.ivars) + index);
+__device__ bool satisfies(T seen, const Condition& condition, size_t index) {
   const T wanted = operand<T>(condition, index);
   switch (condition.comparison) {
     case rocshmem::ROCSHMEM_CMP_EQ: return seen == wanted;
@@ -54,6 +53,11 @@ __device__ bool holds(const Condition& condition, size_t index) {
   }
 }
 
+template <class T>
+__device__ bool holds(const Condition& condition, size_t index) {
+  return satisfies(load_fresh(static_cast<const T*>(condition.ivars) + index), condition, index);
+}
+
 // One look at a wait's condition. `result` carries progress from look to look, starting at 0, and
 // holds the call's return value once this returns true.
 template <class T>
@@ -62,6 +66,10 @@ __device__ bool poll(Wait kind, const Condition& condition, size_t& result) {
   if (kind == Wait::test) {
     result = holds<T>(condition, 0);
     return true;
+  }
+  if (kind == Wait::signal) {
+    result = load_fresh(static_cast<const uint64_t*>(condition.ivars));
+    return satisfies<uint64_t>(result, condition, 0);
   }
   if (kind == Wait::one || kind == Wait::all) {
     while (result < condition.count && (!included(result) || holds<T>(condition, result))) ++result;

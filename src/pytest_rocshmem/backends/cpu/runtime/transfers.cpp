@@ -74,7 +74,7 @@ size_t wait_on(Wait kind, const Condition& condition) {
   size_t result = 0;
   wait_until([&] { return poll<T>(kind, condition, result); }, [&] {
     const size_t i = kind == Wait::all ? result : 0;
-    const std::string which = kind == Wait::one ? "a value" : kind == Wait::all
+    const std::string which = kind == Wait::one || kind == Wait::signal ? "a value" : kind == Wait::all
         ? format("element %zu", i) : format("one of %zu elements", condition.count);
     return format("%s to be %s %s, and sees %s", which.c_str(), symbol,
                   text_of(operand<T>(condition, i)).c_str(), text_of(load_fresh(ivars + i)).c_str());
@@ -85,6 +85,7 @@ size_t wait_on(Wait kind, const Condition& condition) {
   const bool counts = sizeof(T) == 8 && kind == Wait::one &&
       (comparison == rocshmem::ROCSHMEM_CMP_GE || comparison == rocshmem::ROCSHMEM_CMP_GT);
   if (counts) ordering::counted(ivars, condition.value + (comparison == rocshmem::ROCSHMEM_CMP_GT));
+  else if (kind == Wait::signal) ordering::counted(ivars, result);
   else ordering::polled(ivars, condition.count * sizeof(T));
   return result;
 }

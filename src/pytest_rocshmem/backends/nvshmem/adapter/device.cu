@@ -132,6 +132,10 @@ WAITS(int64, int64_t)
 WAITS(uint64, uint64_t)
 
 __host__ __device__ size_t wait(Wait kind, Number number, const Condition& condition) {
+  if (kind == Wait::signal) {
+    const int cmp = native_comparison(condition.comparison);
+    return nvshmem_signal_wait_until((uint64_t*)condition.ivars, cmp, condition.value);
+  }
   return visit(number, [&](auto* type) { return wait_on(kind, condition, type); });
 }
 

@@ -18,7 +18,7 @@ using TeamHandle = rocshmem::rocshmem_team_t;
 enum class Scope { thread, wave, wg };
 enum class Completion { blocking, nbi };
 enum class Exchange { broadcast, alltoall, fcollect };
-enum class Wait { test, one, all, any, some };
+enum class Wait { test, one, all, any, some, signal };  // `signal` returns the value that it saw
 enum class Number { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64 };
 enum class Atomic {
   fetch, swap, compare_swap, fetch_inc, fetch_add, fetch_and, fetch_or, fetch_xor,

@@ -112,6 +112,13 @@ PYTEST_ROCSHMEM_ANYWHERE void rocshmem_query_thread(int* provided) {
   rocshmem_query_thread(provided);
 }
 
+PRS_BOTH_FORMS(PYTEST_ROCSHMEM_IN_KERNELS, void, signal_add, (uint64_t* dest, uint64_t signal, int pe),
+               PRS_ATOMIC(add, uint64_t, signal, 0))
+PRS_BOTH_FORMS(PYTEST_ROCSHMEM_IN_KERNELS, void, signal_set, (uint64_t* dest, uint64_t signal, int pe),
+               PRS_ATOMIC(set, uint64_t, signal, 0))
+PYTEST_ROCSHMEM_IN_KERNELS uint64_t rocshmem_signal_wait_until(uint64_t* sig_addr, int cmp, uint64_t value) {
+  return PRS_WAIT(signal, uint64_t, sig_addr, 1, nullptr, cmp, value, nullptr, nullptr);
+}
 PYTEST_ROCSHMEM_IN_KERNELS uint64_t rocshmem_signal_fetch(const uint64_t* sig_addr) {
   return PRS_ signal_fetch(PRS_ Scope::thread, sig_addr);
 }
