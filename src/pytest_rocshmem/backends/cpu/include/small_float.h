@@ -34,14 +34,14 @@ struct SmallFloat {
 
 }  // namespace pytest_rocshmem
 
-#define PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, op, name)                                \
+#define PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, op, name, pair_name)                     \
   template <class A, std::enable_if_t<std::is_same_v<A, T>, int> = 0>                    \
   T operator op(A a, A b) { return float(a) op float(b); }                               \
   inline T& operator op##=(T& a, T b) { return a = a op b; }                             \
   inline Pair operator op(Pair a, Pair b) { return {a.x op b.x, a.y op b.y}; }           \
   inline Pair& operator op##=(Pair& a, Pair b) { return a = a op b; }                    \
   inline T name(T a, T b) { return a op b; }                                             \
-  inline Pair name##2(Pair a, Pair b) { return a op b; }
+  inline Pair pair_name(Pair a, Pair b) { return a op b; }
 
 #define PYTEST_ROCSHMEM_SMALL_COMPARISON(T, op, name) \
   inline bool name(T a, T b) { return float(a) op float(b); }
@@ -57,10 +57,10 @@ struct SmallFloat {
     operator float() const { return pytest_rocshmem::SmallFloat<mantissa_bits>::decode(__x); } \
   };                                                                                     \
   struct alignas(4) Pair { T x, y; };                                                    \
-  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, +, __hadd)                                     \
-  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, -, __hsub)                                     \
-  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, *, __hmul)                                     \
-  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, /, __hdiv)                                     \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, +, __hadd, __hadd2)                            \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, -, __hsub, __hsub2)                            \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, *, __hmul, __hmul2)                            \
+  PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, /, __hdiv, __h2div)                            \
   PYTEST_ROCSHMEM_SMALL_COMPARISON(T, ==, __heq)                                         \
   PYTEST_ROCSHMEM_SMALL_COMPARISON(T, <, __hlt)                                          \
   PYTEST_ROCSHMEM_SMALL_COMPARISON(T, <=, __hle)                                         \
@@ -88,7 +88,6 @@ struct SmallFloat {
     return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};                               \
   }                                                                                      \
   inline T __float2##word(float a) { return a; }                                         \
-  inline T __float2##word##_rn(float a) { return a; }                                    \
   inline float __##word##2float(T a) { return a; }                                       \
   inline T __low2##word(Pair a) { return a.x; }                                          \
   inline T __high2##word(Pair a) { return a.y; }                                         \

@@ -10,7 +10,18 @@
 #define PYTEST_ROCSHMEM_PER_THREAD __thread __attribute__((tls_model("initial-exec")))
 
 #pragma GCC visibility push(default)
-extern PYTEST_ROCSHMEM_PER_THREAD uint3 threadIdx, blockIdx, blockDim, gridDim;
+namespace pytest_rocshmem {
+
+// Not a uint3, as it would be in CUDA: on ROCm these convert only to dim3.
+struct Coordinates {
+  unsigned x, y, z;
+
+  __forceinline__ operator dim3() const { return {x, y, z}; }
+};
+
+}  // namespace pytest_rocshmem
+
+extern PYTEST_ROCSHMEM_PER_THREAD pytest_rocshmem::Coordinates threadIdx, blockIdx, blockDim, gridDim;
 
 namespace pytest_rocshmem {
 

@@ -3,15 +3,31 @@
 
 #include <string.h>
 
+#include <type_traits>
+
 #include "threads.h"
 
 #ifndef __AMDGCN_WAVEFRONT_SIZE
 #error "the plugin defines the wave size"
 #endif
-constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE;
+// Since ROCm 7 the wave size is known to the optimizer, but is no constant and no macro.
+constexpr struct WarpSizeIsNotAConstantOnRocm {
+  __forceinline__ operator int() const { return __AMDGCN_WAVEFRONT_SIZE; }
+} warpSize{};
+#undef __AMDGCN_WAVEFRONT_SIZE
 
 #pragma GCC visibility push(default)
 namespace pytest_rocshmem {
+
+struct Mask {
+  uint64_t lanes;
+
+  template <class T>
+  __forceinline__ Mask(T mask) : lanes(uint64_t(mask)) {
+    static_assert(std::is_integral_v<T> && sizeof(T) == 8,
+                  "on ROCm a mask of lanes has 64 bits. Write ~0ull for the whole wave.");
+  }
+};
 
 uint64_t ballot(bool vote, Site);
 uint64_t shuffle(uint64_t bits, unsigned from_lane, Site);
@@ -56,16 +72,16 @@ __forceinline__ unsigned long long __activemask(PYTEST_ROCSHMEM_SITE) { return _
 __forceinline__ int __any(int vote, PYTEST_ROCSHMEM_SITE) { return __ballot(vote, site) != 0; }
 __forceinline__ int __all(int vote, PYTEST_ROCSHMEM_SITE) { return __ballot(!vote, site) == 0; }
 
-__forceinline__ unsigned long long __ballot_sync(uint64_t mask, int vote, PYTEST_ROCSHMEM_SITE) {
-  return __ballot(vote, site) & mask;
+__forceinline__ unsigned long long __ballot_sync(pytest_rocshmem::Mask mask, int vote, PYTEST_ROCSHMEM_SITE) {
+  return __ballot(vote, site) & mask.lanes;
 }
-__forceinline__ int __any_sync(uint64_t mask, int vote, PYTEST_ROCSHMEM_SITE) {
+__forceinline__ int __any_sync(pytest_rocshmem::Mask mask, int vote, PYTEST_ROCSHMEM_SITE) {
   return __ballot_sync(mask, vote, site) != 0;
 }
-__forceinline__ int __all_sync(uint64_t mask, int vote, PYTEST_ROCSHMEM_SITE) {
+__forceinline__ int __all_sync(pytest_rocshmem::Mask mask, int vote, PYTEST_ROCSHMEM_SITE) {
   return __ballot_sync(mask, !vote, site) == 0;
 }
-__forceinline__ void __syncwarp(uint64_t = ~0ull, PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
+__forceinline__ void __syncwarp(pytest_rocshmem::Mask = ~0ull, PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
 __forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
 
 // `source` is a lane within the thread's segment of `width` lanes; out of range, it keeps its value.
@@ -73,6 +89,7 @@ __forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __bal
   template <class T>                                                                             \
   __forceinline__ T name(T value, int operand, int width = warpSize, PYTEST_ROCSHMEM_SITE) {     \
     static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");                            \
+    static_assert(!std::is_pointer_v<T>, "HIP shuffles no pointer. Cast it to uintptr_t.");      \
     const int lane = int(__lane_id()), own = lane % width, from = (source);                      \
     const int segment = lane - own;                                                              \
     uint64_t bits = 0;                                                                           \
@@ -83,8 +100,8 @@ __forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __bal
     return value;                                                                                \
   }                                                                                              \
   template <class T>                                                                             \
-  __forceinline__ T name##_sync(uint64_t, T value, int operand, int width = warpSize,            \
-                                PYTEST_ROCSHMEM_SITE) {                                          \
+  __forceinline__ T name##_sync(pytest_rocshmem::Mask, T value, int operand,                     \
+                                int width = warpSize, PYTEST_ROCSHMEM_SITE) {                    \
     return name(value, operand, width, site);                                                    \
   }
 PYTEST_ROCSHMEM_SHUFFLE(__shfl, operand & (width - 1))

@@ -19,7 +19,7 @@ __attribute__((format(printf, 1, 2))) std::string format(const char* pattern, ..
 struct Origin {
   int pe;
   const char* kernel;  // null on the host; only valid on `pe`
-  uint3 block, thread;
+  Coordinates block, thread;
   const void* code;    // only valid on `pe`
 
   static Origin here();

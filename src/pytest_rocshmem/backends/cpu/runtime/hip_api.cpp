@@ -51,8 +51,8 @@ void* find_symbol(hipModule_t module, const char* name) {
   return dlsym(reinterpret_cast<Module*>(module)->handle, name);
 }
 
-hipError_t enqueue_launch(hipFunction_t function, uint3 grid, uint3 block, hipStream_t stream,
-                          void** arguments, bool cooperative) {
+hipError_t enqueue_launch(hipFunction_t function, Coordinates grid, Coordinates block,
+                          hipStream_t stream, void** arguments, bool cooperative) {
   auto launch = std::make_shared<Launch>();
   static_cast<Kernel&>(*launch) = *reinterpret_cast<Kernel*>(function);
   launch->grid = grid;

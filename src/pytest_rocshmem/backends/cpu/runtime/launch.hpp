@@ -22,7 +22,7 @@ struct Kernel {
 };
 
 struct Launch : Kernel, std::enable_shared_from_this<Launch> {
-  uint3 grid, block;
+  Coordinates grid, block;
   bool cooperative;
   std::vector<char> arguments;
 

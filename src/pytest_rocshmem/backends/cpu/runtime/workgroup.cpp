@@ -8,7 +8,7 @@
 #include "fault.hpp"
 #include "fiber.hpp"
 
-EXPORT PYTEST_ROCSHMEM_PER_THREAD uint3 threadIdx, blockIdx, blockDim, gridDim;
+EXPORT PYTEST_ROCSHMEM_PER_THREAD pytest_rocshmem::Coordinates threadIdx, blockIdx, blockDim, gridDim;
 
 namespace pytest_rocshmem {
 

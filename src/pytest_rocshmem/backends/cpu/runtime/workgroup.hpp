@@ -27,7 +27,7 @@ struct alignas(64) Lane {
   void* stack_pointer;
   Lane* next;    // in the queue that it waits in
   Lane* member;  // the next one in a gathered group
-  uint3 index;
+  Coordinates index;
   unsigned id, row_end;
   bool pinned, leads;  // pinned: it runs thread `id` and no further one
   unsigned operand;

@@ -9,7 +9,7 @@ using half2 = __half2;
 inline __half2 make_half2(__half a, __half b) { return {a, b}; }
 inline __half2 __floats2half2_rn(float a, float b) { return {a, b}; }
 inline __half2 __float2half2_rn(float a) { return {a, a}; }
-inline __half2 __h2div(__half2 a, __half2 b) { return a / b; }
+inline __half __float2half_rn(float a) { return a; }
 inline __half __int2half_rn(int a) { return a; }
 inline int __half2int_rn(__half a) { return __float2int_rn(a); }
 inline int __half2int_rz(__half a) { return __float2int_rz(a); }

@@ -19,7 +19,6 @@ struct dim3 {
   unsigned x, y, z;
 
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
 };
 
 #include <hip/vector_operators.h>
