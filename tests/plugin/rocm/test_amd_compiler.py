@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from elftools.elf.elffile import ELFFile
 
+from pytest_rocshmem import CompileError
 from pytest_rocshmem.backends.interface import NATIVE, Options
 from pytest_rocshmem.backends.rocm.installation import Installation
 from pytest_rocshmem.backends.rocm.toolchain import ClangToolchain
@@ -17,6 +18,7 @@ from pytest_rocshmem.cache import Cache
 from pytest_rocshmem.kernels.build import Recipe, build
 
 from ...element_types import for_types, named
+from ..portability import programs
 from .trees import HERE, SEARCH_VARIABLES, configure, link, run, write
 
 ROOT = HERE.parents[2]
@@ -110,6 +112,15 @@ def test_the_language_of_the_cpu_backend_is_hip(installation, cache):
     toolchain = ClangToolchain(installation, "gfx942", cache)
     binary = build(Recipe(HERE.parent / "language.hip", (), Options()), [], toolchain, cache)
     assert "coordinates" in binary.kernels
+
+
+def test_clang_takes_and_refuses_the_same_calls_as_cpu(installation, cache):
+    toolchain = ClangToolchain(installation, "gfx942", cache)
+    build(Recipe(programs.HERE / "accepted.hip", (), Options()), [], toolchain, cache)
+    wrong = programs.HERE / "wrong_side.hip"
+    with pytest.raises(CompileError) as refusal:
+        build(Recipe(wrong, (), Options()), [], toolchain, cache)
+    assert programs.blamed_lines(wrong, refusal.value) >= set(programs.marks(wrong))
 
 
 def test_every_kind_of_kernel_and_variable_is_found(installation, cache):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ...errors import CompileError
 from ..convergence import mark_progress
 from ..source import Edit, Function, Source
+from .sides import refuse_calls_across_sides
 
 _DYNAMIC_SHARED = "pytest_rocshmem_dynamic_shared"
 _DYNAMIC_SHARED_DEFINITION = f"""
@@ -36,6 +37,7 @@ def rewrite(source: Source) -> str:
     for function in source.functions:
         if function.is_kernel and function.body:
             edits += _kernel_edits(source, function)
+    edits += refuse_calls_across_sides(source)  # last, so that these lie next to their calls
     definitions = _DYNAMIC_SHARED_DEFINITION if dynamic_shared else ""
     return definitions + _LOOP_PRAGMA.sub("", source.edited(edits))
 

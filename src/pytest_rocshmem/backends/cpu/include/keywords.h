@@ -1,8 +1,8 @@
-// HIP's keywords. `global` and `device` are the attributes that nvcc and clang use, so one scanner
-// finds kernels and variables for every backend.
+// HIP's keywords. `host`, `device` and `global` are the attributes that nvcc and clang use, so one
+// scanner finds kernels and variables for every backend.
 #pragma once
 
-#define __host__
+#define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __constant__ __attribute__((constant))

@@ -1,0 +1,68 @@
+// Valid HIP that looks like a call from one side to the other.
+#include <hip/hip_runtime.h>
+
+#include <rocshmem/rocshmem.hpp>
+
+using namespace rocshmem;
+
+int on_host(int x) { return x; }
+__device__ int on_device(int x) { return x; }
+
+constexpr int folded(int x) { return x; }
+__host__ __device__ int anywhere(int x) { return x; }
+__host__ __device__ inline int never_called_on_the_device(int x) { return on_host(x); }
+int overloaded(const char*) { return 0; }
+__device__ int overloaded(int x) { return x; }
+namespace other {
+int namesake(int x) { return x; }
+int shadowed(int x) { return x; }
+int functor(int x) { return x; }
+int parameter(int x) { return x; }
+}  // namespace other
+__device__ int namesake(int x) { return x; }
+float erfinvf(float x) { return x; }
+
+template <class T>
+struct Scale {
+  T factor, offset;
+
+  __device__ Scale(T factor) : factor{factor}, offset(on_device(0)) { on_device(1); }
+  __device__ T operator()(T x) const { return factor * x + offset; }
+  __device__ T declared_apart() const;
+  static int on_the_host_only() { return on_host(1); }
+};
+template <class T>
+__device__ T Scale<T>::declared_apart() const { return on_device(factor); }
+
+template <class T> __device__ int never_instantiated(T x) { return on_host(x); }
+template <class T> __device__ int discarding(T x) {
+  if constexpr (sizeof(T) == 1) return on_host(x);
+  else return x;
+}
+template <class F> __device__ int apply(F parameter) { return parameter(1); }
+template <class F> __global__ void run(F f) { f(); }
+
+__global__ void kernel(int* out) {
+  const auto shadowed = [](int x) { return x; };
+  Scale<int> functor(2);
+  int sum = folded(1) + anywhere(1) + overloaded(1);
+  sum += namesake(1) + shadowed(1) + functor(1) + functor.declared_apart() + apply(functor);
+  const dim3 index = threadIdx;
+  *out = sum + discarding(1) + int(erfinvf(0)) + min(int(index.x), warpSize) + hipError_t(0);
+  __hip_atomic_fetch_add((volatile long*)out, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  rocshmem_int_p(out, rocshmem_my_pe(), 0);
+  rocshmem_barrier();
+}
+
+void launcher(int* data, rocshmem_ctx_t ctx, rocshmem_team_t team) {
+  rocshmem_uniqueid_t id{};
+  rocshmem_int_p(data, id[0] + anywhere(rocshmem_my_pe()), 0);
+  rocshmem_ctx_int_sum_reduce(ctx, team, data, data, 1);
+  rocshmem_barrier(team);
+  kernel<<<1, 1>>>(data);
+}
+
+void launcher_of_lambdas() {
+  run<<<1, 1>>>([]() __device__ { rocshmem_barrier_all_wg(); });
+  run<<<1, 1>>>([] { on_device(1); });
+}

@@ -1,0 +1,12 @@
+// Each marked line is refused by a current ROCm. The mark is a part of cpu's message.
+#include <hip/hip_runtime.h>
+
+__global__ void kernel(int* out) {
+  constexpr int width = warpSize;  // <- operator int
+  *out = __AMDGCN_WAVEFRONT_SIZE;  // <- __AMDGCN_WAVEFRONT_SIZE
+  const uint3 index = threadIdx;  // <- Coordinates
+  *out = __shfl_sync(0xffffffff, *out, 0);  // <- Write ~0ull for the whole wave
+  out = __shfl(out, 0);  // <- Cast it to uintptr_t
+  atomicAdd((int64_t*)out, 1);  // <- HIP has no atomicAdd for this type
+  atomicCAS((volatile int*)out, 0, 1);  // <- HIP has no atomicCAS for this type, or for a volatile one
+}
