@@ -42,7 +42,7 @@ template <class T> __device__ int discarding(T x) {
 template <class F> __device__ int apply(F parameter) { return parameter(1); }
 template <class F> __global__ void run(F f) { f(); }
 
-__global__ void kernel(int* out) {
+__global__ void __launch_bounds__(64) kernel(int* out) {__ballot(1);  // three edits at one place
   const auto shadowed = [](int x) { return x; };
   Scale<int> functor(2);
   int sum = folded(1) + anywhere(1) + overloaded(1);

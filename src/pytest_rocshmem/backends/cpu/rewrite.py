@@ -32,12 +32,13 @@ def rewrite(source: Source) -> str:
         *dynamic_shared,
         *_host_launches(source),
         *_fatal_calls(source),
-        *mark_progress(source, source.names_like(_WAVE_OPERATION), handed_over=False),
     ]
     for function in source.functions:
         if function.is_kernel and function.body:
             edits += _kernel_edits(source, function)
-    edits += refuse_calls_across_sides(source)  # last, so that these lie next to their calls
+    # These wrap calls, so they come after any statement that is put at the same place.
+    edits += mark_progress(source, source.names_like(_WAVE_OPERATION), handed_over=False)
+    edits += refuse_calls_across_sides(source)
     definitions = _DYNAMIC_SHARED_DEFINITION if dynamic_shared else ""
     return definitions + _LOOP_PRAGMA.sub("", source.edited(edits))
 
