@@ -1,0 +1,42 @@
+"""Measures the plugin beside its peers: python -m benchmarks [PART ...]"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from pytest_rocshmem import backends
+from pytest_rocshmem.measure.table import Table
+
+from . import kernels, rebuilding, running
+
+PARTS = {
+    "per-test": running.cost_of_a_test,
+    "ide": running.one_kernel_test,
+    "inert": running.no_pe_test,
+    "memory": running.idle_memory,
+    "suite": running.whole_suite,
+    "checker": running.checker,
+    "rebuild": rebuilding.rebuild,
+    "kernels": kernels.in_pe,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
+    chosen = parser.parse_args().parts or list(PARTS)
+    if unknown := [part for part in chosen if part not in PARTS]:
+        parser.error(f"there is no part {unknown[0]}; choose from {', '.join(PARTS)}")
+    backend, _ = backends.choose()
+    rows = [["Measure", "Ours", "Peer", "The peer is", "Ours/peer", "Target", "Met"]]
+    for part in chosen:
+        print(f"measuring {part} ...", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            rows += (row.cells() for row in PARTS[part](Path(folder), backend))
+    print(f"\nbackend {backend}, on {backends.load(backend).describe().device}")
+    print(*Table("", rows).lines(), sep="\n")
+
+
+main()
