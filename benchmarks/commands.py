@@ -26,7 +26,7 @@ def run_pytest(
 ) -> str:
     launcher = [*find_mpiexec(None), "-n", str(ranks)] if ranks else []
     done = subprocess.run(
-        [*launcher, sys.executable, "-m", "pytest", "-q", "-pno:cacheprovider"]
+        [*launcher, sys.executable, "-m", "pytest", "-pno:cacheprovider"]
         + [f"-p{plugin}" for plugin in plugins]
         + list(map(str, arguments)),
         cwd=folder,

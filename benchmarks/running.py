@@ -40,7 +40,8 @@ def cost_of_a_test(folder: Path, backend: str) -> Iterator[Row]:
     subprocess.run([sys.executable, "-m", *install], cwd=folder, check=True, capture_output=True)
     isolate = partial(
         run_pytest,
-        plugins=("pytest_isolate_mpi",),
+        plugins=(),
+        PYTEST_PLUGINS="pytest_isolate_mpi._plugin",  # which its own subprocesses inherit
         PYTHONPATH=str(folder / "peer"),
     )
 
@@ -93,7 +94,7 @@ def idle_memory(folder: Path, backend: str) -> Iterator[Row]:
 
 
 def whole_suite(folder: Path, backend: str) -> Iterator[Row]:
-    count = run_pytest(ROOT, *SUITE, "--collect-only").count("::")
+    count = run_pytest(ROOT, *SUITE, "--collect-only", "-q").count("::")
     ours, bare = medians(
         1,
         seconds_of(partial(run_pytest, ROOT, *SUITE)),

@@ -1,6 +1,10 @@
 """Nothing passes by accident."""
 
+import subprocess
+
 import pytest
+
+from pytest_rocshmem.runner.pool import find_mpiexec
 
 RANK = 'int(os.environ.get("PMI_RANK") or os.environ.get("OMPI_COMM_WORLD_RANK") or 0)'
 
@@ -38,9 +42,7 @@ def test_another_order_of_collection_pairs_the_same_tests(launched):
 @pytest.fixture
 def foreign_launcher(project):
     """Starts ranks as another MPI's launcher does: this MPI takes each for a world of its own."""
-    import mpi4py.MPI
-
-    is_open_mpi = mpi4py.MPI.get_vendor()[0] == "Open MPI"
+    is_open_mpi = b"HYDRA" not in subprocess.check_output([*find_mpiexec(None), "--version"])
     names = (
         ("PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS")
         if is_open_mpi

@@ -23,8 +23,12 @@ _JOB_VARIABLE = re.compile(
     r"|OMPI_MCA_(orte_|ess|pmix|initial_wdir|shmem_RUNTIME|mpi_oversubscribe|num_procs|cpu_type)"
 )
 
-# Otherwise MPICH's MPI_Abort returns, and the test goes on until the launcher gets to it.
-ABORT_AT_ONCE = {"MPIR_CVAR_COREDUMP_ON_ABORT": "1"}
+ABORT_SETTINGS = {
+    # Otherwise MPICH's MPI_Abort returns, and the test goes on until the launcher gets to it.
+    "MPIR_CVAR_COREDUMP_ON_ABORT": "1",
+    # So that the rank itself shows that it aborted. Open MPI's launcher sometimes loses the news.
+    "OMPI_MCA_opal_abort_print_stack": "1",
+}
 
 # Variables and not flags, because Open MPI 4 and 5 spell the flags differently, and MPICH has none.
 _POOL_DEFAULTS = {
@@ -36,7 +40,7 @@ _POOL_DEFAULTS = {
     "PRTE_MCA_hwloc_default_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
-    **ABORT_AT_ONCE,
+    **ABORT_SETTINGS,
     "PYTHONHASHSEED": "0",  # so that sets have one order on all PEs
 }
 

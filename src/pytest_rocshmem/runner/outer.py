@@ -184,7 +184,7 @@ def _serve_in_place(
     config = session.config
     internals.silence_terminal(config)
     os.environ.update(spec.environment)
-    os.environ.update(launcher.ABORT_AT_ONCE)
+    os.environ.update(launcher.ABORT_SETTINGS)
     _never_exit_as_a_success()
     try:
         world = _join_ranks(launch)

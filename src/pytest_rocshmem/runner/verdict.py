@@ -236,6 +236,9 @@ def _first_to_die(seen: Observation) -> tuple[list[int], str]:
     )
     if abort := _ABORTER.search(printed):
         return [int(abort[1] or abort[2])], "called MPI.Abort"
+    for rank, output in seen.output.items():
+        if "(ompi_mpi_abort+" in output.get("stderr", ""):
+            return [rank], "called MPI.Abort"
     if leaving := _LAST_WORDS.search(printed):
         return [int(leaving[2])], f"called {leaving[1]}"
     fatal = {r: re.match(r"Fatal Python error: (.*)", seen.stacks[r]) for r in seen.deaths}
