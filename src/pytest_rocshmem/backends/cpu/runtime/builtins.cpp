@@ -7,13 +7,13 @@ namespace pytest_rocshmem {
 Votes sync_workgroup(bool vote, Site site) {
   static constexpr Call call{"__syncthreads", {}};
   NOTE_CALLER();
-  workgroup->current->operand = vote;
-  return from_bits<Votes>(gather_and(Scope::wg, call, site, [] {
+  Workgroup& group = *workgroup;
+  group.votes = {group.votes.yes + vote, group.votes.all + 1};
+  gather_and(Scope::wg, call, site, [&] {
     if (checking()) groups::check_same_place();
-    Votes votes{};
-    for_each_gathered([&](Lane& lane) { votes = {votes.yes + lane.operand, votes.all + 1}; });
-    for_each_gathered([&](Lane& lane) { lane.value = to_bits(votes); });
-  }));
+    group.last_votes = std::exchange(group.votes, {});
+  });
+  return group.last_votes;
 }
 
 void sync_grid(Site site) {

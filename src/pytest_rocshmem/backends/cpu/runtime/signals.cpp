@@ -1,6 +1,7 @@
 #include "signals.hpp"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -64,9 +65,11 @@ void on_tick(int, siginfo_t* info, void* context) {
   }
   if (!same_thread && !follows_a_spinner) return;
   const int saved_errno = errno;
-  // The next thread may well spin too, and a whole tick for each would add up.
+  // The next thread or workgroup may well spin too, and a whole tick for each would add up.
   const itimerspec soon{{}, {0, 100'000}};
-  if (workgroup->has_other_threads()) timer_settime(quick_timer, 0, &soon, nullptr);
+  const bool others_wait = same_thread && workgroup->launch.workers > 1;
+  if (others_wait) sched_yield();
+  if (others_wait || workgroup->has_other_threads()) timer_settime(quick_timer, 0, &soon, nullptr);
   workgroup->give_way();
   errno = saved_errno;
 }

@@ -23,7 +23,7 @@ uint64_t gather_and(Scope scope, const Call& call, Site site, Action action) {
   lane.site = site;
   if (workgroup->gather(scope)) {
     action();
-    workgroup->release_group();
+    workgroup->release_group(scope);
   }
   return lane.value;
 }
@@ -31,10 +31,11 @@ uint64_t gather_and(Scope scope, const Call& call, Site site, Action action) {
 // A rocSHMEM call at any scope, from a kernel, a stream or the host.
 template <class Action>
 uint64_t together(Scope scope, const Call& call, Action action) {
+  constexpr bool has_result = !std::is_void_v<decltype(action())>;
   uint64_t result = 0;
   const auto run = [&] {
-    if constexpr (std::is_void_v<decltype(action())>) action();
-    else result = uint64_t(action());
+    if constexpr (has_result) result = uint64_t(action());
+    else action();
   };
   if (!workgroup) {
     guarded(run);
@@ -44,7 +45,7 @@ uint64_t together(Scope scope, const Call& call, Action action) {
     return gather_and(scope, call, {}, [&] {
       if (checking()) groups::check_call(scope);
       run();
-      for_each_gathered([&](Lane& lane) { lane.value = result; });
+      if constexpr (has_result) for_each_gathered([&](Lane& lane) { lane.value = result; });
     });
   }
   return result;

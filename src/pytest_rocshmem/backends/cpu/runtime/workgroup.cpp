@@ -126,8 +126,7 @@ inline void Workgroup::make_runnable(Lane* lane) {
   runnable.push(lane);
 }
 
-void Workgroup::lead(Queue group) {
-  Lane* head = group.front();
+void Workgroup::lead(Lane* head) {
   head->leads = true;
   head->member = head->next;
   make_runnable(head);
@@ -142,7 +141,7 @@ void Workgroup::resolve(Wave& wave) {
     Lane* lane = all.pop();
     (behind(*last, *lane) ? wave.waiting : group).push(lane);
   }
-  lead(group);
+  lead(group.front());
 }
 
 // The next lane to run, or null once every thread has ended.
@@ -158,7 +157,12 @@ inline Lane* Workgroup::choose() {
     Wave& wave = waves[__builtin_ctz(waves_to_resolve)];
     if (!wave.busy) resolve(wave);
   }
-  if (runnable.empty() && !at_barrier.empty()) lead(std::exchange(at_barrier, {}));
+  if (runnable.empty() && !at_barrier.empty()) {
+    led_at_barrier = std::exchange(at_barrier, {});
+    Lane* head = led_at_barrier.pop();
+    --waves[wave_of(head->id)].at_barrier;
+    lead(head);
+  }
   return runnable.empty() ? nullptr : runnable.pop();
 }
 
@@ -207,6 +211,7 @@ bool Workgroup::gather(Scope scope) {
   moved();
   if (scope == Scope::wg) {
     at_barrier.push(&lane);
+    ++waves[wave_of(lane.id)].at_barrier;
   } else {
     lane.position = position_of(lane.progress);
     waves[wave_of(lane.id)].waiting.push(&lane);
@@ -216,8 +221,14 @@ bool Workgroup::gather(Scope scope) {
   return lane.leads;
 }
 
-void Workgroup::release_group() {
+void Workgroup::release_group(Scope scope) {
   moved();
+  if (scope == Scope::wg) {  // all at once, since no other lane can be runnable
+    for (unsigned wave = 0; wave <= wave_of(size - 1); ++wave)
+      waves[wave].busy += std::exchange(waves[wave].at_barrier, 0);
+    runnable = std::exchange(led_at_barrier, {});
+    return;
+  }
   for (Lane* lane = current->member; lane;) make_runnable(std::exchange(lane, lane->next));
 }
 

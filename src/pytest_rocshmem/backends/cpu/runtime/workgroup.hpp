@@ -39,9 +39,9 @@ struct alignas(64) Lane {
   char* stack_top;
   const Progress* progress;
   const Reason* reason;
-  Position position;
-
   unsigned polls, polling_x;  // since the thread last changed anything
+
+  Position position;  // from here on, a __syncthreads touches nothing
   uint32_t recent_states[16];
 };
 
@@ -88,7 +88,7 @@ class Workgroup {
   // Waits for the workgroup, or for those of the wave that are at the same position. Returns true
   // in one lane, the head of the group, which acts for all and then releases them.
   bool gather(Scope);
-  void release_group();
+  void release_group(Scope);
 
   unsigned wave_of(unsigned id) const { return id >> wave_shift; }
   bool has_other_threads() const { return !runnable.empty() || started < size || !current->pinned; }
@@ -98,12 +98,14 @@ class Workgroup {
   Launch& launch;
   const unsigned size;
   Lane* current = nullptr;
+  Votes votes{}, last_votes{};  // of the __syncthreads that is gathering, and of the one before
   volatile uint64_t switches = 0;
   volatile bool overdue = false;  // a timer wanted give_way where it could not call it
 
  private:
   struct Wave {
     unsigned busy = 0;  // pinned lanes that are not waiting for others of the workgroup
+    unsigned at_barrier = 0;
     Queue waiting;
   };
 
@@ -111,7 +113,7 @@ class Workgroup {
   Lane& pin();
   void leave_wave(const Lane&);
   void make_runnable(Lane*);
-  void lead(Queue group);
+  void lead(Lane* head);
   void resolve(Wave&);
   Lane* choose();
   void switch_to(Lane*);
@@ -121,7 +123,7 @@ class Workgroup {
   unsigned started = 0, row_start = 0, fruitless = 0, rounds_stuck = 0;
   uint32_t waves_to_resolve = 0;
   bool recruited = false;
-  Queue runnable, at_barrier, spare;
+  Queue runnable, at_barrier, led_at_barrier, spare;
   Wave waves[32];
   std::vector<Lane*> borrowed;
   void* worker_stack_pointer = nullptr;
