@@ -34,6 +34,7 @@ def run_pytest(
             **pool_environment(),
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "PYTHONDONTWRITEBYTECODE": "",  # an installed package has its bytecode
             **variables,
         },
         stdin=subprocess.DEVNULL,

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import select
 import socket
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
@@ -56,6 +58,16 @@ class Channel:
 
     def close(self) -> None:
         self.connection.close()
+
+
+def readable(channels: Sequence[Channel], seconds: float | None) -> list[Channel]:
+    poller = select.poll()
+    for channel in channels:
+        poller.register(channel, select.POLLIN)
+    ready = {
+        descriptor for descriptor, _ in poller.poll(None if seconds is None else seconds * 1e3)
+    }
+    return [channel for channel in channels if channel.fileno() in ready]
 
 
 class Switchboard:

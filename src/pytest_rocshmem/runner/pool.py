@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import select
 import shlex
 import shutil
 import socket
@@ -21,10 +20,10 @@ from typing import IO
 from ..errors import SetupError
 from ..rendezvous import name_pes
 from . import launcher, mpi
-from .channel import TICKET_VARIABLE, Channel, Message, Switchboard
+from .channel import TICKET_VARIABLE, Channel, Message, Switchboard, readable
 
 _START_SECONDS = 300
-_ROLES = ("control", "stacks", "bell", "lifeline")
+_ROLES = ("control", "passes", "stacks", "bell", "lifeline")
 
 
 @dataclass
@@ -32,6 +31,7 @@ class Member:
     """The connections to one PE."""
 
     control: Channel
+    passes: Channel
     stacks: Channel  # carries faulthandler's text
     bell: Channel  # any byte makes the PE dump its stack
     lifeline: Channel  # the PE is killed when this closes
@@ -121,8 +121,7 @@ class Pool:
                 hellos[rank] = hello
         self._switchboard.close()
         for rank in range(self.size):
-            control, stacks, bell, lifeline = (self._channels[role, rank] for role in _ROLES)
-            member = Member(control, stacks, bell, lifeline)
+            member = Member(*(self._channels[role, rank] for role in _ROLES))  # type: ignore[arg-type]
             if hellos[rank]["host"] == os.uname().nodename:
                 for name, path in hellos[rank]["captures"].items():
                     with suppress(OSError):  # the same name, but another container
@@ -203,16 +202,6 @@ class Pool:
                 if not message or message["kind"] in ("ended", "stopped"):
                     waiting.pop(channel).ended = True
         return not waiting
-
-
-def readable(channels: Sequence[Channel], seconds: float | None) -> list[Channel]:
-    poller = select.poll()
-    for channel in channels:
-        poller.register(channel, select.POLLIN)
-    ready = {
-        descriptor for descriptor, _ in poller.poll(None if seconds is None else seconds * 1e3)
-    }
-    return [channel for channel in channels if channel.fileno() in ready]
 
 
 def _end_launcher(process: subprocess.Popen[bytes]) -> None:

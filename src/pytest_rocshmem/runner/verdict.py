@@ -13,6 +13,7 @@ import pytest
 from ..rendezvous import name_pes
 from . import internals
 from .channel import Message
+from .passes import PHASES, is_uneventful
 from .stacks import Stack, describe_end
 from .watch import GRACE_SECONDS, Observation, is_strict_xpass
 
@@ -46,6 +47,13 @@ def judge(item: pytest.Item, seen: Observation) -> Verdict:
             repeats[rank, report.head_line] += 1
             subtests[report.head_line, repeats[rank, report.head_line]][rank] = report
 
+    plain: dict[str, pytest.TestReport] = {}  # one for all the PEs that had nothing to tell
+    for rank, own_passes in seen.passes.items():
+        for when, *times in own_passes:
+            report = phases[when][rank] = plain[when] = plain.get(when) or make_report(item, when)
+            if times[0] >= report.duration:
+                report.duration, report.start, report.stop = times
+
     verdict = Verdict(calls=phases["call"])
     verdict.in_step = all(
         len({_place(report) for report in reports.values()}) <= 1
@@ -53,7 +61,7 @@ def judge(item: pytest.Item, seen: Observation) -> Verdict:
     )
     unexplained = not seen.completed
     result: pytest.TestReport | None = None  # the first phase that did not pass
-    for phase in ("setup", "call", "teardown"):
+    for phase in PHASES:
         reports = phases[phase]
         if phase == "call":
             verdict.reports += map(_merge, subtests.values())
@@ -132,6 +140,8 @@ def _groups(values: dict[int, T], key: Callable[[T], Hashable]) -> list[tuple[li
 
 def _merge(reports: ByRank) -> pytest.TestReport:
     everyone = list(reports.values())
+    if all(report is everyone[0] for report in everyone) and is_uneventful(everyone[0]):
+        return everyone[0]
     weight = min(map(_weight, everyone))
     deciding = {rank: report for rank, report in reports.items() if _weight(report) == weight}
     merged = next(iter(deciding.values()))

@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 import pytest
 
 from ..errors import SetupError
-from .channel import Channel, Message
-from .pool import Pool, readable
+from .channel import Channel, Message, readable
+from .passes import Pass, Passes
+from .pool import Pool
 
 # How long the peers of a failed PE get to reach the end of the phase.
 GRACE_SECONDS = 2.0
@@ -24,6 +25,7 @@ _STACK_SECONDS = 0.3
 class Observation:
     size: int
     reports: list[tuple[int, Message]] = field(default_factory=list)  # in order of arrival
+    passes: dict[int, list[Pass]] = field(default_factory=dict)  # which have no report
     warnings: list[list[object]] = field(default_factory=list)
     done: set[int] = field(default_factory=set)
     broken: bool = False
@@ -48,7 +50,8 @@ class Watch:
         self._dumps = [b""] * pool.size
         self._clock = 0.0  # stands still while a PE compiles, or has a prompt open
         self._paused: dict[int, int] = {}
-        self._phases_ended = [0] * pool.size
+        self._passes = [Passes(member.passes) for member in pool.members]
+        self._phases_reported = [0] * pool.size
         self._troubled: set[int] = set()  # have failed or skipped, and wait for the rest
         self._grace_ends: float | None = None
         self._joining: set[int] = set()
@@ -119,6 +122,7 @@ class Watch:
                     self._grace_ends = None
             case "done":
                 seen.done.add(rank)
+                seen.passes[rank] = self._passes[rank].read(message["passes"])
                 seen.broken |= message["broken"]
             case "warning":
                 seen.warnings.append(message["fields"])
@@ -143,7 +147,7 @@ class Watch:
         self._seen.reports.append((rank, report))
         if report.get("$report_type") != "TestReport":
             return  # a subtest
-        self._phases_ended[rank] += 1
+        self._phases_reported[rank] += 1
         if report["outcome"] != "passed" and not is_strict_xpass(report["longrepr"]):
             self._start_grace(rank)
 
@@ -156,10 +160,17 @@ class Watch:
             return
         everyone = len(self._joining) == self._pool.size
         overdue = self._joining_ends is not None and self._clock >= self._joining_ends
-        if everyone or overdue or self._joined_apart or len(set(self._phases_ended)) > 1:
+        if everyone or overdue or self._joined_apart or self._one_has_gone_on():
             for rank in self._joining:
                 self._pool.members[rank].control.send("joined", everyone=everyone)
             self._joining, self._joining_ends, self._joined_apart = set(), None, not everyone
+
+    def _one_has_gone_on(self) -> bool:
+        ended = [
+            reported + len(passes.read())
+            for reported, passes in zip(self._phases_reported, self._passes, strict=True)
+        ]
+        return max(ended) > min(ended[rank] for rank in self._joining)
 
     def _prompt(self, rank: int, text: str) -> None:
         self._pool.members[rank].control.send("line", line=self._ask(text))
@@ -196,6 +207,7 @@ class Watch:
                 ready := readable([member.control, member.lifeline], 0)
             ):
                 self._hear(rank, ready[0])
+            seen.passes[rank] = self._passes[rank].read()
             seen.stacks[rank] = self._dumps[rank].decode(errors="replace")
             seen.output[rank] = {
                 name: os.pread(file.fileno(), 1 << 20, 0).decode(errors="replace")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import faulthandler
 import fcntl
+import gc
 import os
 import signal
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterator
@@ -17,8 +19,8 @@ import pytest
 
 from ..errors import PeerLeft, SetupError
 from ..rendezvous import Place, Rendezvous, fingerprint
-from . import debugging, internals, mpi
-from .channel import Channel, Message
+from . import debugging, internals, mpi, passes
+from .channel import Channel, Message, readable
 
 PLUGIN_NAME = "rocshmem-worker"
 
@@ -49,6 +51,7 @@ _CONTROLLER_OPTIONS: dict[str, object] = {
     "benchmark_histogram": [],
 }
 _FINE, _NOT_PASSED, _BROKEN = range(3)
+_AWAKE_SECONDS = 1e-3
 
 
 class Worker:
@@ -65,6 +68,7 @@ class Worker:
         self._control: Channel | None = None
         self._coverage: Any = None
         self._broken = False
+        self._passes_sent = 0
         # After a phase, told whether it passed. Returns whether the process can run another test.
         self.settle: Callable[[bool], bool] = lambda passed: True
         self.on_broken: Callable[[], None] = lambda: None
@@ -134,6 +138,7 @@ class Worker:
         faulthandler.register(signal.SIGIO, self._stacks.fileno())
         self._bell = Channel.connect(self._ticket, "bell", self.rank)
         _signal_on_input(self._bell, signal.SIGIO, os.getpid())
+        self._passes = Channel.connect(self._ticket, "passes", self.rank)
         self._control = Channel.connect(
             self._ticket,
             "control",
@@ -144,11 +149,13 @@ class Worker:
             captures=internals.capture_files(config),
         )
         debugging.route_pdb(config, self._control, self.rank)
-        while (order := self._control.receive()) and order["kind"] == "run":
+        gc.freeze()  # what is there now stays, so no collection need look at it, nor the exit
+        while (order := _next_order(self._control)) and order["kind"] == "run":
             self._run(items[order["test"]], items.get(order["next"]))
         self._stop(session)
 
     def _run(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        self._passes_sent = 0
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=nextitem)
         except pytest.exit.Exception as leaving:
@@ -157,7 +164,7 @@ class Worker:
             self.tell("interrupt")
         else:
             # A message that nobody received would be taken by a later test.
-            self.tell("done", broken=self._broken or self._world.Iprobe())
+            self.tell("done", broken=self._broken or self._world.Iprobe(), passes=self._passes_sent)
 
     def _stop(self, session: pytest.Session) -> None:
         try:
@@ -233,6 +240,10 @@ class Worker:
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if passes.is_uneventful(report):
+            passes.send(self._passes, report)
+            self._passes_sent += 1
+            return
         data = self._config.hook.pytest_report_to_serializable(config=self._config, report=report)
         self.tell("report", data=data)
 
@@ -254,6 +265,14 @@ class Worker:
     def pytest_timeout_set_timer(self) -> bool:
         """The controller keeps pytest-timeout's limit."""
         return True
+
+
+def _next_order(control: Channel) -> Message | None:
+    """A sleeping PE would wake on the controller's core, before it has told the other PEs."""
+    patience = time.monotonic() + _AWAKE_SECONDS
+    while not readable([control], 0) and time.monotonic() < patience:
+        os.sched_yield()
+    return control.receive()
 
 
 def _signal_on_input(channel: Channel, number: int, owner: int) -> None:
