@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -104,3 +106,11 @@ def test_an_operation_may_only_enqueue(pe, device, stream, device_benchmark):
             device_benchmark(operation)
     with pytest.raises(ValueError, match="put nothing on a stream"):
         device_benchmark(lambda: None)
+
+
+def test_the_comparison_with_peers_prints_its_rows(project):
+    command = [sys.executable, "-m", "benchmarks", "memory"]
+    printed = subprocess.check_output(
+        command, cwd=PERF.parents[1], env=project.full_environment(), text=True
+    )
+    pytest.LineMatcher(printed.splitlines()).re_match_lines([r"An idle cpu PE.* MiB .* MiB "])

@@ -1,8 +1,12 @@
 """pytest stays pytest, with and without an outer launcher."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
+
+from pytest_rocshmem.runner.pool import find_mpiexec
 
 from .project import Project
 
@@ -301,6 +305,8 @@ def test_it_runs_from_an_environment_that_is_not_activated(project):
     project.environment["PATH"] = (
         "/usr/local/cuda/bin:/usr/local/nvidia/bin:/usr/local/bin:/usr/bin:/bin"
     )
+    if (launcher := Path(find_mpiexec(None)[0]).parent) != Path(sys.executable).parent:
+        project.environment["PATH"] += f":{launcher}"  # the site's MPI
     project.tests("def test_it(pe): pe.synchronize()\ndef test_other(pe): assert False")
     project.run("test_it.py::test_it").assert_outcomes(passed=1)
 

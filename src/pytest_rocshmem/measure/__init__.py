@@ -1,1 +1,1 @@
-"""Timing, and its tables and plots."""
+"""Timing, and its tables."""

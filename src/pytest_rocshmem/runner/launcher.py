@@ -41,6 +41,7 @@ _POOL_DEFAULTS = {
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     **ABORT_SETTINGS,
+    "OPENBLAS_THREAD_TIMEOUT": "16",  # or NumPy's threads spin after import, on the PEs' cores
     "PYTHONHASHSEED": "0",  # so that sets have one order on all PEs
 }
 
