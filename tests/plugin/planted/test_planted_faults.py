@@ -84,6 +84,14 @@ CATCHERS = {
     "one timed copy in a thousand is lost": "perf/test_memcpy_async.py::"
     + "test_memcpy_async[128MiB-256]",
 }
+# The reference copy, which runs first, must not cover for the library.
+BENCHMARK_CATCHERS = {
+    "nbi put is lost": "perf/test_rma.py::test_transfer[put_nbi-wg-64]",
+    "get drops its first byte": "perf/test_rma.py::test_transfer[get-wave-4096]",
+    "signal add sets": "perf/test_signals.py::test_put_signal[put_signal-thread-4]",
+    "fetch_add returns the new value": "perf/test_atomics.py::test_atomic[fetch_add-uint]",
+    "alltoall is fcollect": "perf/test_collectives.py::test_collective[alltoall-wg-256]",
+}
 
 
 @pytest.fixture(scope="module")
@@ -129,8 +137,12 @@ def test_the_catchers_pass_while_no_fault_is_on(run_with):
     run_with("none", *CATCHERS.values()).assert_outcomes(passed=len(CATCHERS))
 
 
-@pytest.mark.parametrize("fault", CATCHERS)
-def test_the_suite_fails(run_with, fault):
-    [case] = run_with(fault, CATCHERS[fault]).cases.values()
+@pytest.mark.parametrize(
+    ("fault", "catcher"),
+    [*CATCHERS.items(), *BENCHMARK_CATCHERS.items()],
+    ids=[*CATCHERS, *(f"{fault}, in a benchmark" for fault in BENCHMARK_CATCHERS)],
+)
+def test_the_suite_fails(run_with, fault, catcher):
+    [case] = run_with(fault, catcher).cases.values()
     assert case.outcomes == ["failure"]
     assert re.search(r"AssertionError|assert |MisuseError", case.message)
