@@ -8,13 +8,14 @@ Each defines Progress and Iteration in its own way.
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Iterator
 
 from .source import Edit, Function, Source
 from .statements import Statement, arguments, call_around, lambda_body, statement_at
 
 _PROGRESS = "pytest_rocshmem_progress"
-_DIVERGING = {"?", "&", "|"}
+_DIVERGING = re.compile(r"\?|&&|\|\|")
 
 
 def mark_progress(source: Source, operations: set[str], *, handed_over: bool) -> Iterator[Edit]:
@@ -25,7 +26,7 @@ def mark_progress(source: Source, operations: set[str], *, handed_over: bool) ->
         marked += found
         names |= {_called_by(function) for function in found if not function.is_kernel}
     for function in marked:
-        yield from _Marker(source, names, operations if handed_over else set()).function(function)
+        yield from _Marker(source, names, operations, handed_over).function(function)
 
 
 def _called_by(function: Function) -> str:
@@ -43,9 +44,11 @@ def _leads_to(source: Source, function: Function, names: set[str], marked: list[
 class _Marker:
     """Edits at one place apply in the order in which they are made."""
 
-    def __init__(self, source: Source, names: set[str], take_progress: set[str]) -> None:
+    def __init__(
+        self, source: Source, names: set[str], operations: set[str], handed_over: bool
+    ) -> None:
         self._source, self._words = source, source.words
-        self._names, self._take_progress = set(names), take_progress
+        self._names, self._operations, self._handed_over = set(names), operations, handed_over
         self._in_kernel = False
         self._steps = itertools.count(1)
 
@@ -119,14 +122,16 @@ class _Marker:
     def _call(self, name: str, call: range) -> Iterator[Edit]:
         yield self._before(call.start, f"({self._mark()}, ")
         given = list(arguments(self._source, call))
-        if name in self._take_progress:
+        # A helper may take a reference. An operation never does, and a bit-field can have none.
+        rejoin = "reach_with_value" if name in self._operations else "reach_with"
+        if name in self._operations and self._handed_over:
             first, _ = given[0]
             yield self._after(first.start - 1, _PROGRESS + ", " * bool(first))
         for argument, is_whole in given:
             inside = list(self._expression(argument))
             words = self._words[argument.start : argument.stop]
-            if is_whole and not _DIVERGING.isdisjoint(words[1:]):
-                yield self._before(argument.start, f"{_PROGRESS}.reach({next(self._steps)}, ")
+            if is_whole and _DIVERGING.search("".join(words)):
+                yield self._before(argument.start, f"{_PROGRESS}.{rejoin}({next(self._steps)}, ")
                 inside.append(self._after(argument.stop - 1, ")"))
             yield from inside
         yield self._after(call.stop - 1, ")")

@@ -140,6 +140,8 @@ class Source:
                     "".join(words[words.index("namespace") + 1 :]) if "namespace" in words else ""
                 )
                 self._scan(index + 1, body.stop - 1, scope + name + "::" * bool(name), False)
+            elif "(" in words and ":" in words[words.index("(") :] and words[-1] not in "({.":
+                continue  # a member's braces, ahead of a constructor's body
             elif "(" in words and ("=" not in words[: words.index("(")] or "operator" in words):
                 self._note_function(header, outline, body, scope, in_class)
             else:

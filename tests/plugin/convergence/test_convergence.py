@@ -57,6 +57,13 @@ def test_a_wave_comes_together_again(kernels, symmetric, device, pe, variant, na
     assert_array_equal(out, 2 * [expected(name, pe.wave_size)])
 
 
+@pytest.mark.pes(1)
+def test_the_marks_leave_every_construct_working(kernels, device):
+    out = device.empty(64, np.int32)
+    kernels.load("constructs.hip").constructs(out, 1, block=64)
+    assert_array_equal(out, 16)
+
+
 @pytest.fixture(scope="module")
 def modelled(tmp_path_factory, variant):
     """The kernels as the nvshmem backend rewrites them, on its waves.h and our lanes.hpp."""

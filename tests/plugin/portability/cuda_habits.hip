@@ -2,6 +2,8 @@
 #include <hip/hip_runtime.h>
 
 __global__ void kernel(int* out) {
+  __shared__ int count = 0;  // <- can have no initializer
+  __shared__ int fine[sizeof(count) == 4 ? 1 : 2];
   constexpr int width = warpSize;  // <- operator int
   *out = __AMDGCN_WAVEFRONT_SIZE;  // <- __AMDGCN_WAVEFRONT_SIZE
   const uint3 index = threadIdx;  // <- Coordinates

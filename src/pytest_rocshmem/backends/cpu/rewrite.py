@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...errors import CompileError
 from ..convergence import mark_progress
 from ..source import Edit, Function, Source
-from .sides import refuse_calls_across_sides
+from .sides import refuse_calls_across_sides, refuse_initialized_shared
 
 _DYNAMIC_SHARED = "pytest_rocshmem_dynamic_shared"
 _DYNAMIC_SHARED_DEFINITION = f"""
@@ -21,6 +21,7 @@ _WAVE_OPERATION = re.compile(
     r"__(shfl(_up|_down|_xor)?|ballot(64)?|any|all)(_sync)?|__activemask|__syncwarp"
     r"|__builtin_amdgcn_wave_barrier|rocshmem_\w+_wave"
 )
+_SIDE_ATTRIBUTES = ("__attribute__((host))", "__attribute__((device))")
 # Clang insists that a loop follows these, and marks of progress may come between.
 _LOOP_PRAGMA = re.compile(r"^[ \t]*#pragma +(unroll|nounroll|clang loop)\b.*", re.MULTILINE)
 
@@ -32,6 +33,8 @@ def rewrite(source: Source) -> str:
         *dynamic_shared,
         *_host_launches(source),
         *_fatal_calls(source),
+        *_lambda_attributes(source),
+        *refuse_initialized_shared(source),
     ]
     for function in source.functions:
         if function.is_kernel and function.body:
@@ -95,6 +98,16 @@ def _host_launches(source: Source) -> Iterator[Edit]:
                 if words[last : last + 4] == [">", ">", ">", "("]:
                     yield from (_replace(source, i, "") for i in range(index, last + 3))
                     break
+
+
+def _lambda_attributes(source: Source) -> Iterator[Edit]:
+    """Outside HIP, clang takes none between a lambda's captures and its parameters."""
+    words = source.words
+    for index, word in enumerate(words):
+        start = index + 1
+        while word == "]" and "".join(words[start : start + 6]) in _SIDE_ATTRIBUTES:
+            yield from (_replace(source, i, "") for i in range(start, start + 6))
+            start += 6
 
 
 def _fatal_calls(source: Source) -> Iterator[Edit]:

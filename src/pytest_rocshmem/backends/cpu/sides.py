@@ -1,4 +1,4 @@
-"""Refuses calls from device code to host functions, and the reverse, as ROCm's compiler does.
+"""Refuses what is on the wrong side of host and device, as ROCm's compiler does.
 
 Functions are known only by name, so a name counts only if all that is declared by it is on one
 side. A refused call is paired with one that the compiler rejects if it generates code for it, which
@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from ..source import Edit, Function, Source
-from ..statements import call_around, lambda_body
+from ..statements import call_around, lambda_body, statement_at
 
 _LIBRARY = re.compile(r"(rocshmem_|hip[A-Z])\w+")
 # HIP may overload these for the device, beside a host function that stands in for them on cpu.
@@ -42,6 +42,25 @@ def refuse_calls_across_sides(source: Source) -> Iterator[Edit]:
         start, end = source.tokens[call.start].start, source.tokens[call.stop - 1].end
         yield start, start, f"(::{refusal}(), "
         yield end, end, ")"
+
+
+def refuse_initialized_shared(source: Source) -> Iterator[Edit]:
+    """In device code, only __shared__ turns into thread_local."""
+    for function in source.functions:
+        if _side_declared(source, function.header) != "device":
+            continue
+        for index in (index for index in function.body if source.words[index] == "thread_local"):
+            statement = statement_at(source, index).tokens
+            outline = source.outside_brackets(statement.start, statement.stop)
+            if any(_is_assignment(source, i) for i in outline):
+                end = source.tokens[statement.stop - 1].end
+                message = "A __shared__ variable can have no initializer. Have a thread assign it."
+                yield end, end, f'static_assert(false, "{message}");'
+
+
+def _is_assignment(source: Source, index: int) -> bool:
+    before, word, after = source.words[index - 1 : index + 2]
+    return word == "=" and before not in "=!<>" and after != "="
 
 
 def _calls_across_sides(source: Source) -> Iterator[tuple[range, str]]:

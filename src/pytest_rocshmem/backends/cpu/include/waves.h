@@ -43,9 +43,11 @@ struct Progress {
   ~Progress();
   __forceinline__ void reach(unsigned next) { step = next; }
   template <class T>
-  __forceinline__ T&& reach(unsigned next, T&& argument) {
+  __forceinline__ T&& reach_with(unsigned next, T&& argument) {
     return reach(next), static_cast<T&&>(argument);
   }
+  template <class T>
+  __forceinline__ T reach_with_value(unsigned next, T argument) { return reach(next), argument; }
   __forceinline__ void leave() {}
 };
 

@@ -18,9 +18,11 @@ class Progress {
     if (!left_) wait_for_turn(depth_ | step);
   }
   template <class T>
-  __device__ __forceinline__ T&& reach(unsigned step, T&& argument) {
+  __device__ __forceinline__ T&& reach_with(unsigned step, T&& argument) {
     return reach(step), static_cast<T&&>(argument);
   }
+  template <class T>
+  __device__ __forceinline__ T reach_with_value(unsigned step, T argument) { return reach(step), argument; }
 
   // A thread that ends waits for nobody, since the others may be in __syncthreads.
   __device__ __forceinline__ void leave() { left_ = true; }
