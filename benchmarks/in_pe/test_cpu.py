@@ -47,7 +47,7 @@ def test_put(symmetric, plain, launch, row):
     put()
     assert (dest == 7).all()
     copy = seconds_of(lambda: plain.copy(*pointers(dest, source), ctypes.c_size_t(nbytes), times))
-    ours, peer = medians(21, put, copy)
+    ours, peer = medians(201, put, copy)
     row("cpu: workgroup put of 4 MiB", ours / times, peer / times, "memcpy", 1 / 0.9)
 
 

@@ -120,8 +120,8 @@ __global__ void atomics(int* ints, unsigned long* longs, double* real) {
   for (int seen = 0, wanted = -1; seen != wanted;) wanted = seen, seen = atomicCAS(ints + 6, wanted, wanted + 3);
   atomicInc((unsigned*)ints + 7, 6u);
   atomicAdd(longs, 1ul << 33);
-  __hip_atomic_fetch_add(longs + 1, 5, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-  __hip_atomic_store(longs + 2, 9, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_SYSTEM);
+  __hip_atomic_fetch_add((long*)longs + 1, 5, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  __hip_atomic_store((long*)longs + 2, 9, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_SYSTEM);
   atomicAdd(real, 0.5);
 }
 
@@ -134,7 +134,7 @@ __global__ void small_floats(__half* halves, __hip_bfloat16* brains, float* back
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   halves[i] = __hadd(__float2half(in[i]), __float2half(0.0f) * __float2half(2.0f));
   brains[i] = __float2bfloat16(in[i]);
-  back[i] = __half2float(halves[i]);
+  back[i] = __low2float(__shfl_xor(__half2half2(halves[i]), 0));
 }
 
 __global__ void intrinsics(double* out, unsigned bits, float x) {

@@ -9,6 +9,9 @@ __global__ void kernel(int* out) {
   const uint3 index = threadIdx;  // <- Coordinates
   *out = __shfl_sync(0xffffffff, *out, 0);  // <- Write ~0ull for the whole wave
   out = __shfl(out, 0);  // <- Cast it to uintptr_t
+  __shfl_up(make_float2(1, 2), 1);  // <- Shuffle each member
+  atomicAdd_system((int64_t*)out, 1);  // <- HIP has no atomicAdd_system for this type
+  unsafeAtomicAdd(out, 1);  // <- HIP has no unsafeAtomicAdd for this type
   atomicAdd((int64_t*)out, 1);  // <- HIP has no atomicAdd for this type
   atomicCAS((volatile int*)out, 0, 1);  // <- HIP has no atomicCAS for this type, or for a volatile one
 }

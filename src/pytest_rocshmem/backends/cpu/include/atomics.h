@@ -43,4 +43,4 @@ __forceinline__ plain<T> atomic_update(T* address, Update update) {
 
 #define PYTEST_ROCSHMEM_ORDERED(order, operation) (operation)
 #define __hip_atomic_load(address, order, scope) ::pytest_rocshmem::atomic_load(address)
-#define __hip_atomic_store(address, value, order, scope) void(atomicExch_system(address, value))
+#define __hip_atomic_store(address, value, order, scope) void(pytest_rocshmem_atomicExch(address, value))

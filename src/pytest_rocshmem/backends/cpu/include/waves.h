@@ -86,12 +86,21 @@ __forceinline__ int __all_sync(pytest_rocshmem::Mask mask, int vote, PYTEST_ROCS
 __forceinline__ void __syncwarp(pytest_rocshmem::Mask = ~0ull, PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
 __forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __ballot(0, site); }
 
+namespace pytest_rocshmem {
+// Numbers, what converts to one, and pairs of half or bfloat16.
+template <class T, class = void>
+constexpr bool hip_shuffles = !std::is_class_v<T> || std::is_convertible_v<T, float>;
+template <class T>
+constexpr bool hip_shuffles<T, decltype(void(T::x.__x))> = true;
+}  // namespace pytest_rocshmem
+
 // `source` is a lane within the thread's segment of `width` lanes; out of range, it keeps its value.
 #define PYTEST_ROCSHMEM_SHUFFLE(name, source)                                                    \
   template <class T>                                                                             \
   __forceinline__ T name(T value, int operand, int width = warpSize, PYTEST_ROCSHMEM_SITE) {     \
     static_assert(sizeof(T) <= 8, "a shuffle moves at most 8 bytes");                            \
     static_assert(!std::is_pointer_v<T>, "HIP shuffles no pointer. Cast it to uintptr_t.");      \
+    static_assert(pytest_rocshmem::hip_shuffles<T>, "HIP shuffles no vector or struct. Shuffle each member."); \
     const int lane = int(__lane_id()), own = lane % width, from = (source);                      \
     const int segment = lane - own;                                                              \
     uint64_t bits = 0;                                                                           \

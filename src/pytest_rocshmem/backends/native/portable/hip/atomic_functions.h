@@ -23,9 +23,11 @@ constexpr bool hip_has = std::is_class_v<T> || (std::is_same_v<T, Types> || ...)
     return pytest_rocshmem::atomic_update(                                                    \
         address, [=]([[maybe_unused]] pytest_rocshmem::plain<T> old) { return result; });     \
   }
-// The _system forms take any type, because the built-ins below are made of them.
-#define PYTEST_ROCSHMEM_ATOMICS(name, result, ...) \
-  PYTEST_ROCSHMEM_ATOMIC(name, result, __VA_ARGS__) PYTEST_ROCSHMEM_ATOMIC(name##_system, result, T)
+// The third form takes any type. The built-ins below are made of it.
+#define PYTEST_ROCSHMEM_ATOMICS(name, result, ...)           \
+  PYTEST_ROCSHMEM_ATOMIC(name, result, __VA_ARGS__)          \
+  PYTEST_ROCSHMEM_ATOMIC(name##_system, result, __VA_ARGS__) \
+  PYTEST_ROCSHMEM_ATOMIC(pytest_rocshmem_##name, result, T)
 
 PYTEST_ROCSHMEM_ATOMICS(atomicAdd, old + value, PYTEST_ROCSHMEM_NUMBERS)
 PYTEST_ROCSHMEM_ATOMICS(atomicSub, old - value, PYTEST_ROCSHMEM_NUMBERS)
@@ -37,7 +39,7 @@ PYTEST_ROCSHMEM_ATOMICS(atomicOr, old | value, PYTEST_ROCSHMEM_INTEGERS)
 PYTEST_ROCSHMEM_ATOMICS(atomicXor, old ^ value, PYTEST_ROCSHMEM_INTEGERS)
 PYTEST_ROCSHMEM_ATOMIC(atomicInc, old >= value ? 0 : old + 1, unsigned)
 PYTEST_ROCSHMEM_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1, unsigned)
-#define unsafeAtomicAdd atomicAdd
+PYTEST_ROCSHMEM_ATOMIC(unsafeAtomicAdd, old + value, float, double)
 
 #define PYTEST_ROCSHMEM_COMPARE_AND_SWAP(name)                                              \
   template <class T>                                                                        \
@@ -52,21 +54,21 @@ PYTEST_ROCSHMEM_COMPARE_AND_SWAP(atomicCAS_system)
 
 // Macros, because clang has built-ins by these names.
 #define __hip_atomic_exchange(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicExch_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicExch(address, value))
 #define __hip_atomic_fetch_add(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicAdd_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicAdd(address, value))
 #define __hip_atomic_fetch_sub(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicSub_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicSub(address, value))
 #define __hip_atomic_fetch_and(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicAnd_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicAnd(address, value))
 #define __hip_atomic_fetch_or(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicOr_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicOr(address, value))
 #define __hip_atomic_fetch_xor(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicXor_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicXor(address, value))
 #define __hip_atomic_fetch_min(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicMin_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicMin(address, value))
 #define __hip_atomic_fetch_max(address, value, order, scope) \
-  PYTEST_ROCSHMEM_ORDERED(order, atomicMax_system(address, value))
+  PYTEST_ROCSHMEM_ORDERED(order, pytest_rocshmem_atomicMax(address, value))
 #define __hip_atomic_compare_exchange_strong(address, expected, value, success, failure, scope) \
   PYTEST_ROCSHMEM_ORDERED(success, ::pytest_rocshmem::compare_exchange(address, expected, value))
 #define __hip_atomic_compare_exchange_weak __hip_atomic_compare_exchange_strong
