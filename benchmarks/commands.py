@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,25 +26,24 @@ def run_pytest(
     **variables: str,
 ) -> str:
     launcher = [*find_mpiexec(None), "-n", str(ranks)] if ranks else []
-    done = subprocess.run(
-        [*launcher, sys.executable, "-m", "pytest", "-pno:cacheprovider"]
-        + [f"-p{plugin}" for plugin in plugins]
-        + list(map(str, arguments)),
-        cwd=folder,
-        env={
-            **pool_environment(),
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-            "PYTHONDONTWRITEBYTECODE": "",  # an installed package has its bytecode
-            **variables,
-        },
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        sys.exit(f"{' '.join(done.args)} failed:\n{done.stdout[-4000:]}{done.stderr[-4000:]}")
-    return done.stdout
+    command = [*launcher, sys.executable, "-m", "pytest", "-pno:cacheprovider"]
+    command += [*(f"-p{plugin}" for plugin in plugins), *map(str, arguments)]
+    environment = {
+        **pool_environment(),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTHONDONTWRITEBYTECODE": "",  # an installed package has its bytecode
+        **variables,
+    }
+    # Not a pipe, or this process would wake for every dot.
+    with tempfile.TemporaryFile("w+") as file:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": file}
+        status = subprocess.call(command, cwd=folder, env=environment, **streams)
+        file.seek(0)
+        output = file.read()
+    if status:
+        sys.exit(f"{' '.join(command)} failed:\n{output[-8000:]}")
+    return output
 
 
 def run_bare(folder: Path, *arguments: str | Path) -> str:
