@@ -7,13 +7,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from pytest_rocshmem.runner.launcher import pool_environment
 from pytest_rocshmem.runner.pool import find_mpiexec
 
 ROOT = Path(__file__).parents[1]
-# Named, so that whatever else is installed here slows neither side.
 DEPENDENCIES = ("benchmark", "hypothesispytest", "pytest_mpi")
 OURS = (*DEPENDENCIES, "rocshmem")
 
@@ -26,12 +26,13 @@ def run_pytest(
     **variables: str,
 ) -> str:
     launcher = [*find_mpiexec(None), "-n", str(ranks)] if ranks else []
+    # Whatever else is installed here must slow neither side.
+    others = entry_points(group="pytest11").names - set(plugins)
     command = [*launcher, sys.executable, "-m", "pytest", "-pno:cacheprovider"]
-    command += [*(f"-p{plugin}" for plugin in plugins), *map(str, arguments)]
+    command += [*(f"-pno:{other}" for other in others), *map(str, arguments)]
     environment = {
         **pool_environment(),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTHONDONTWRITEBYTECODE": "",  # an installed package has its bytecode
         **variables,
     }

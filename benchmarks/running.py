@@ -38,12 +38,7 @@ def _tests(folder: Path, name: str, text: str, count: int = 1) -> str:
 def cost_of_a_test(folder: Path, backend: str) -> Iterator[Row]:
     install = ["pip", "install", "--quiet", "--no-deps", "--target", "peer", "pytest-isolate-mpi"]
     subprocess.run([sys.executable, "-m", *install], cwd=folder, check=True, capture_output=True)
-    isolate = partial(
-        run_pytest,
-        plugins=(),
-        PYTEST_PLUGINS="pytest_isolate_mpi._plugin",  # which its own subprocesses inherit
-        PYTHONPATH=str(folder / "peer"),
-    )
+    isolate = partial(run_pytest, plugins=(), PYTHONPATH=str(folder / "peer"))
 
     def each(run: Callable[..., str], name: str, text: str, count: int) -> Callable[[], float]:
         many, one = (
