@@ -16,6 +16,7 @@ from pytest_rocshmem.runner.pool import find_mpiexec
 ROOT = Path(__file__).parents[1]
 DEPENDENCIES = ("benchmark", "hypothesispytest", "pytest_mpi")
 OURS = (*DEPENDENCIES, "rocshmem")
+_INSTALLED = entry_points(group="pytest11").names
 
 
 def run_pytest(
@@ -26,8 +27,7 @@ def run_pytest(
     **variables: str,
 ) -> str:
     launcher = [*find_mpiexec(None), "-n", str(ranks)] if ranks else []
-    # Whatever else is installed here must slow neither side.
-    others = entry_points(group="pytest11").names - set(plugins)
+    others = _INSTALLED - set(plugins)  # which must slow neither side
     command = [*launcher, sys.executable, "-m", "pytest", "-pno:cacheprovider"]
     command += [*(f"-pno:{other}" for other in others), *map(str, arguments)]
     environment = {
