@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+
+from tests.plugin.project import write_readme_example
 
 from .commands import DEPENDENCIES, ROOT, run_bare, run_pytest
 from .rows import Row, medians, seconds_of
@@ -57,9 +58,7 @@ def cost_of_a_test(folder: Path, backend: str) -> Iterator[Row]:
 
 
 def one_kernel_test(folder: Path, backend: str) -> Iterator[Row]:
-    blocks = r"```\w+\n(?://|#) (\w+\.\w+)\n(.*?)```"
-    for name, text in re.findall(blocks, (ROOT / "README.md").read_text(), re.DOTALL):
-        (folder / name).write_text(text)
+    write_readme_example(folder)
     ours, bare = medians(
         15,
         seconds_of(partial(run_pytest, folder, "test_ring.py::test_ring[pes2]")),

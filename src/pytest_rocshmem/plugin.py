@@ -118,5 +118,5 @@ class _Lookout:
                 from .summary import Summary
 
                 self._summary = Summary(self._config)
-                self._config.pluginmanager.register(self._summary)
+                self._config.pluginmanager.register(self._summary, Summary.NAME)
             self._summary.note(facts)

@@ -31,6 +31,8 @@ def describe_run(facts: Iterable[Facts]) -> str:
 class Summary:
     """Registered when the first PE test is reported."""
 
+    NAME = "rocshmem-summary"
+
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self.facts: list[Facts] = []

@@ -26,6 +26,10 @@ REDUCTIONS = [
 REDUCED_BY_ALL = named("short int long longlong float double")
 
 
+def copies_of_the_world(pe, count):
+    return [pe.world.split_strided(0, 1, pe.n_pes) for _ in range(count)]
+
+
 def members(pe, team):
     return [team.translate(rank, pe.world) for rank in range(team.n_pes)]
 

@@ -5,7 +5,7 @@ import pytest
 
 from ..data import Guarded, assert_same, pattern
 from ..scopes import Scope, cases
-from .model import Kind
+from .model import Kind, copies_of_the_world
 
 pytestmark = pytest.mark.collectives
 
@@ -32,10 +32,6 @@ def check_holds_back(pe, symmetric, stream, kernels, uses):
         assert_same(pe, seen, expected, "the marks seen after the meeting")
 
     return check
-
-
-def copies_of_the_world(pe, count):
-    return [pe.world.split_strided(0, 1, pe.n_pes) for _ in range(count)]
 
 
 @pytest.mark.pes(2, 3, 4, 8)

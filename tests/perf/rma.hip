@@ -1,8 +1,7 @@
 // Each thread, wave or workgroup has `bytes` of its own in dest and source, for each slot of a window.
 #include "../ipc/copy.hpp"
+#include "../primitives/rma.hpp"
 #include "timed.hpp"
-
-enum Operation { PUT, PUT_NBI, GET, GET_NBI };
 
 __global__ void transfer(LOOP_PARAMETERS, Operation operation, Scope scope, char* dest,
                          const char* source, size_t bytes, int pe) {

@@ -7,6 +7,7 @@ import pytest
 
 from pytest_rocshmem.options import setting
 
+from ..collectives.model import copies_of_the_world
 from ..data import Guarded, pattern
 from ..scopes import Scope
 
@@ -29,9 +30,9 @@ def each_size(largest=SIZES[-1], multiple_of=1):
 
 
 class Sweep:
-    def __init__(self, request, pe, workgroups, threads):
-        self._pe, self._threads, self._fixture = pe, threads, request.getfixturevalue
-        self._loops = setting(request.config, "sweep_loops")
+    def __init__(self, pe, symmetric, device, stream, benchmark, workgroups, threads, loops):
+        self._pe, self._symmetric, self._device, self._stream = pe, symmetric, device, stream
+        self._benchmark, self._threads, self._loops = benchmark, threads, loops
         self.workgroups = workgroups
         self.launches = 0  # of the timed kernel, the warm-up included
 
@@ -49,7 +50,7 @@ class Sweep:
 
     def buffers(self, count, dtype=np.uint8):
         """A guarded dest, and a source that holds this PE's pattern."""
-        symmetric = self._fixture("symmetric")
+        symmetric = self._symmetric
         try:
             dest, source = Guarded(self._pe, symmetric, count, dtype), symmetric.empty(count, dtype)
         except MemoryError as error:
@@ -65,21 +66,20 @@ class Sweep:
             pytest.skip(f"only {pe.max_resident_workgroups} workgroups can be resident")
         if self.workgroups > contexts:
             pytest.skip("needs a higher ROCSHMEM_MAX_NUM_CONTEXTS and ROCSHMEM_MAX_NUM_TEAMS")
-        return [pe.world.split_strided(0, 1, pe.n_pes) for _ in range(self.workgroups)]
+        return copies_of_the_world(pe, self.workgroups)
 
     def time(self, call, scope, nbytes=0, *, per_loop=1, teams=None, reference=None, **options):
         """A call is a kernel and those of its arguments that follow the Loop's."""
         __tracebackhide__ = True
-        stamps = self._fixture("device").zeros((self.workgroups, 2), np.int64)
+        stamps = self._device.zeros((self.workgroups, 2), np.int64)
         loops, block = self.loops(nbytes), self.block(scope, alone=bool(teams))
-        launch = {"grid": self.workgroups, "block": block, "stream": self._fixture("stream")}
+        launch = {"grid": self.workgroups, "block": block, "stream": self._stream}
 
         def operation(kernel, *arguments):
             return lambda: kernel(stamps, loops, teams, *arguments, **launch)
 
-        benchmark = self._fixture("device_benchmark")
-        benchmark.extra_info.update(workgroups=self.workgroups, threads=block)
-        measurement = benchmark(
+        self._benchmark.extra_info.update(workgroups=self.workgroups, threads=block)
+        measurement = self._benchmark(
             operation(*call),
             reference=reference and operation(*reference),
             nbytes=nbytes,
@@ -92,5 +92,6 @@ class Sweep:
 
 
 @pytest.fixture
-def sweep(request, pe, symmetric, device, stream, device_benchmark, workgroups, threads):
-    return Sweep(request, pe, workgroups, threads)
+def sweep(pytestconfig, pe, symmetric, device, stream, device_benchmark, workgroups, threads):
+    loops = setting(pytestconfig, "sweep_loops")
+    return Sweep(pe, symmetric, device, stream, device_benchmark, workgroups, threads, loops)

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from ..collectives.model import EXCHANGES, Kind, exchanged
+from ..collectives.model import EXCHANGES, Kind, exchanged, reduced
 from ..data import assert_same, untouched
+from ..element_types import BY_NAME
 from ..scopes import Scope, cases
 from .payloads import Together
 from .sweep import each_size
@@ -61,6 +62,6 @@ def test_collective(pe, kernels, sweep, benchmark, uses, operation, scope, nbyte
         if operation in EXCHANGES:
             result = exchanged(operation, of_team, pe.rank, count, root=0)
         else:
-            result = of_team.sum(axis=0, dtype=np.int32)[pe.rank * count * scatters :][:count]
+            result = reduced("sum", BY_NAME["int"], of_team)[pe.rank * count * scatters :][:count]
         row[: result.size] = result
     data.dest.assert_holds(expected)

@@ -30,6 +30,12 @@ def wait_for(condition, seconds=60):
     return result
 
 
+def write_readme_example(folder):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    for name, text in re.findall(r"```\w+\n(?://|#) (\w+\.\w+)\n(.*?)```", readme, re.DOTALL):
+        (folder / name).write_text(text)
+
+
 class Case:
     """One testcase of the JUnit XML."""
 

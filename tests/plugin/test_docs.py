@@ -5,15 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from .project import write_readme_example
+
 ROOT = Path(__file__).parents[2]
 
 
 def test_the_readme_example_passes_outside_the_checkout(project):
-    blocks = re.findall(
-        r"```\w+\n(?://|#) (\w+\.\w+)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
-    )
-    for name, text in blocks:
-        (project.folder / name).write_text(text)
+    write_readme_example(project.folder)
     cases = project.run().cases
     assert {name: case.outcomes for name, case in cases.items()} == {
         "test_ring[pes2]": [],

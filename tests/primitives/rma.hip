@@ -1,6 +1,5 @@
 #include "../calls.hpp"
-
-enum Operation { PUT, PUT_NBI, GET, GET_NBI };
+#include "rma.hpp"
 
 // Each thread, wave or workgroup moves `count` elements of its own.
 #define TRANSFER(name, put, get, T)                                                              \

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ..measure import bridge
-from ..summary import Facts, merged
+from ..summary import Summary, merged
 
 OUTCOMES = ("failed", "xfailed", "skipped", "passed")  # the first that a test has is its own
 _OPERATION_PARAMETERS = ("operation", "kind", "atomic", "op", "call", "direction")
@@ -47,7 +47,6 @@ class Recorder:
     def __init__(self, config: pytest.Config, page: Path) -> None:
         self._config, self._page = config, page
         self._results: dict[str, Result] = {}
-        self._facts: list[Facts] = []
         # Now, and not after an hour of tests.
         if not (find_spec("matplotlib") and find_spec("jinja2")):
             raise pytest.UsageError(
@@ -65,8 +64,6 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if (facts := getattr(report, "rocshmem", None)) and facts not in self._facts:
-            self._facts.append(facts)
         if report.passed and report.when != "call":
             return
         if report.nodeid not in self._results:
@@ -81,12 +78,13 @@ class Recorder:
             result.outcome, result.message = outcome, _message(report)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        from .page import render
-
         if self._config.option.collectonly:
             return
+        from .page import render
+
+        summary = self._config.pluginmanager.get_plugin(Summary.NAME)
         text = render(
-            merged(self._facts),
+            merged(summary.facts if summary else []),
             self._results,
             bridge.benchmarks(self._config),
             self._config.invocation_params.args,

@@ -121,7 +121,8 @@ class Pool:
                 hellos[rank] = hello
         self._switchboard.close()
         for rank in range(self.size):
-            member = Member(*(self._channels[role, rank] for role in _ROLES))  # type: ignore[arg-type]
+            control, passes, stacks, bell, lifeline = (self._channels[r, rank] for r in _ROLES)
+            member = Member(control, passes, stacks, bell, lifeline)
             if hellos[rank]["host"] == os.uname().nodename:
                 for name, path in hellos[rank]["captures"].items():
                     with suppress(OSError):  # the same name, but another container

@@ -1,0 +1,4 @@
+// Operation in rma.py.
+#pragma once
+
+enum Operation { PUT, PUT_NBI, GET, GET_NBI };
