@@ -17,6 +17,7 @@ class Departure(NamedTuple):
     fixed_in: tuple
     effect: str  # "wrong" runs and may fail, "hangs" does not run, "missing" is skipped
     reason: str
+    from_bytes: int = 0
 
 
 DEPARTURES = (
@@ -30,7 +31,12 @@ DEPARTURES = (
         "team limit", "nvshmem", ANY, "missing", "NVSHMEM does not count teams as rocSHMEM does"
     ),
     Departure(
-        "large reduce-scatter", "nvshmem", ANY, "missing", "it aborts above 256 KiB of source"
+        "reduce-scatter",
+        "nvshmem",
+        ANY,
+        "missing",
+        "it aborts above 256 KiB of source",
+        from_bytes=(256 << 10) + 1,
     ),
 )
 
@@ -40,15 +46,15 @@ def uses(pe, request):
     """`uses("g")` applies the table above. `uses("rocshmem_half_put")` skips if it is absent."""
     backends = {pe.backend, f"{pe.backend} {os.environ.get('ROCSHMEM_BACKEND', '').lower()}"}
 
-    def check(feature):
+    def check(feature, nbytes=0):
         if feature.startswith("rocshmem_"):
             if not pe.offers(feature):
                 pytest.skip(f"this version of the library has no {feature}")
             return
         [*known] = (entry for entry in DEPARTURES if entry.feature == feature)
         assert known, f"{feature!r} is not in the table"
-        for _, backend, fixed_in, effect, reason in known:
-            if backend not in backends or pe.library_version >= fixed_in:
+        for _, backend, fixed_in, effect, reason, from_bytes in known:
+            if backend not in backends or pe.library_version >= fixed_in or nbytes < from_bytes:
                 continue
             if effect == "wrong":
                 request.applymarker(pytest.mark.xfail(reason=f"{feature}: {reason}", strict=False))

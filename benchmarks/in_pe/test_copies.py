@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.data import Guarded, pattern, shifted
+from tests.ipc.reference import for_block
 from tests.scopes import Scope, cases
 
 from ..rows import medians
@@ -58,7 +59,7 @@ def test_one_group(
     pe.synchronize()
     if pe.rank == 0:
         ends = (dest.array.on(1), source) if puts else (dest.array, source.on(1))
-        own = partial(module.own_copy, scope, *ends, nbytes, **launch)
+        own = partial(for_block(module, "own_copy", threads), scope, *ends, nbytes, **launch)
         library = partial(module[direction], scope, dest.array, source, nbytes, 1, **launch)
         ours, peer = medians(5, by_events(stream, own, 3), by_events(stream, library, 3))
         name = f"Copy of {mebibytes} MiB{', misaligned' * offset}, {threads} threads"
@@ -75,7 +76,7 @@ def test_full_grid(pe, device, stream, kernels, row):
     source, dest = device.array(pattern(nbytes, 0)), Guarded(pe, device, nbytes + 192)
     to = dest.array[192:]  # aligned as an allocation is
     launch = {"grid": nbytes // (256 * 8 * 16), "block": 256, "stream": stream}
-    own = partial(kernels.load(COPY).own_copy, Scope.wg, to, source, nbytes, **launch)
+    own = partial(kernels.load(COPY)["own_copy<1024>"], Scope.wg, to, source, nbytes, **launch)
     own()
     assert np.array_equal(to, source)
     runtime = partial(device.copy, to, source, stream=stream)

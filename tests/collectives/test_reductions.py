@@ -27,8 +27,8 @@ def test_every_reduction(collectives, scatter, scope, op, element):
 @cases("count", [0, 1, 3, 1025, 100_003])
 @each_form
 def test_odd_size(pe, collectives, uses, scatter, count):
-    if scatter and pe.n_pes * count * INT.dtype.itemsize > 256 << 10:
-        uses("large reduce-scatter")
+    if scatter:
+        uses("reduce-scatter", pe.n_pes * count * INT.dtype.itemsize)
     collectives.reduce("sum", INT, count, scatter=scatter, block=256)
 
 

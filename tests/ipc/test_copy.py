@@ -5,6 +5,7 @@ import pytest
 
 from ..data import Guarded, assert_same, pattern, shifted
 from ..scopes import Scope, cases
+from .reference import for_block
 
 pytestmark = [pytest.mark.ipc, pytest.mark.mpi(min_size=2)]
 
@@ -47,7 +48,7 @@ def check_copy(request, direction, pe, symmetric, device, stream, kernels):
         elif pe.rank == 0:
             peer = device.ipc_open(handle)
             ends = (peer, source) if direction == "write" else (dest.array, peer)
-            module.own_copy(scope, *ends, source.nbytes, **launch)
+            for_block(module, "own_copy", threads)(scope, *ends, source.nbytes, **launch)
         pe.synchronize()
 
         if pe.rank == receiver:
@@ -65,7 +66,7 @@ def test_copy(check_copy, scope, threads, ints):
 
 
 @cases("scope, threads", SHAPES)
-@cases("nbytes", [0, 1, 15, 17, 63, 4097, 100_003])
+@cases("nbytes", [0, 1, 4, 8, 15, 17, 28, 63, 4097, 100_003])
 def test_odd_size(check_copy, scope, threads, nbytes):
     check_copy(scope, threads, nbytes)
 

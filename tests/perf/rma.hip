@@ -1,5 +1,4 @@
 // Each thread, wave or workgroup has `bytes` of its own in dest and source, for each slot of a window.
-#include "../ipc/copy.hpp"
 #include "../primitives/rma.hpp"
 #include "timed.hpp"
 
@@ -11,16 +10,6 @@ __global__ void transfer(LOOP_PARAMETERS, Operation operation, Scope scope, char
   if (operation == PUT_NBI) LOOP([&](int) { AT_SCOPE(putmem_nbi, dest, source, bytes, pe); });
   if (operation == GET) LOOP([&](int) { AT_SCOPE(getmem, dest, source, bytes, pe); });
   if (operation == GET_NBI) LOOP([&](int) { AT_SCOPE(getmem_nbi, dest, source, bytes, pe); });
-}
-
-__global__ void reference_copy(LOOP_PARAMETERS, Scope scope, char* dest, const char* source, size_t bytes) {
-  const Group group(scope);
-  const size_t start = group.index * bytes;
-  LOOP([&](int i) {
-    ipc::copy<8>(dest + start, source + start, bytes, group.rank, group.size);
-    asm volatile("" ::: "memory");  // or the compiler may see that one copy would do
-    if (i + 1 == loops) __threadfence_system();
-  });
 }
 
 __global__ void message_rate(LOOP_PARAMETERS, Scope scope, char* dest, const char* source,

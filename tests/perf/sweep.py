@@ -9,6 +9,7 @@ from pytest_rocshmem.options import setting
 
 from ..collectives.model import copies_of_the_world
 from ..data import Guarded, pattern
+from ..ipc.reference import for_block
 from ..scopes import Scope
 
 SIZES = [4**power for power in range(11)]
@@ -30,9 +31,12 @@ def each_size(largest=SIZES[-1], multiple_of=1):
 
 
 class Sweep:
-    def __init__(self, pe, symmetric, device, stream, benchmark, workgroups, threads, loops):
+    def __init__(
+        self, pe, symmetric, device, stream, kernels, benchmark, workgroups, threads, loops
+    ):
         self._pe, self._symmetric, self._device, self._stream = pe, symmetric, device, stream
-        self._benchmark, self._threads, self._loops = benchmark, threads, loops
+        self._kernels, self._benchmark = kernels, benchmark
+        self._threads, self._loops = threads, loops
         self.workgroups = workgroups
         self.launches = 0  # of the timed kernel, the warm-up included
 
@@ -68,7 +72,9 @@ class Sweep:
             pytest.skip("needs a higher ROCSHMEM_MAX_NUM_CONTEXTS and ROCSHMEM_MAX_NUM_TEAMS")
         return copies_of_the_world(pe, self.workgroups)
 
-    def time(self, call, scope, nbytes=0, *, per_loop=1, teams=None, reference=None, **options):
+    def time(
+        self, call, scope, nbytes=0, *, per_loop=1, teams=None, reference_ends=None, **options
+    ):
         """A call is a kernel and those of its arguments that follow the Loop's."""
         __tracebackhide__ = True
         stamps = self._device.zeros((self.workgroups, 2), np.int64)
@@ -78,10 +84,12 @@ class Sweep:
         def operation(kernel, *arguments):
             return lambda: kernel(stamps, loops, teams, *arguments, **launch)
 
+        if reference_ends:
+            copy = for_block(self._kernels.load("reference.hip"), "reference_copy", block)
+            options["reference"] = operation(copy, scope, *reference_ends, nbytes)
         self._benchmark.extra_info.update(workgroups=self.workgroups, threads=block)
         measurement = self._benchmark(
             operation(*call),
-            reference=reference and operation(*reference),
             nbytes=nbytes,
             messages=loops * per_loop * self.groups(scope, alone=bool(teams)),
             unit="GiB/s",
@@ -92,6 +100,10 @@ class Sweep:
 
 
 @pytest.fixture
-def sweep(pytestconfig, pe, symmetric, device, stream, device_benchmark, workgroups, threads):
+def sweep(
+    pytestconfig, pe, symmetric, device, stream, kernels, device_benchmark, workgroups, threads
+):
     loops = setting(pytestconfig, "sweep_loops")
-    return Sweep(pe, symmetric, device, stream, device_benchmark, workgroups, threads, loops)
+    return Sweep(
+        pe, symmetric, device, stream, kernels, device_benchmark, workgroups, threads, loops
+    )

@@ -39,8 +39,8 @@ def test_collective(pe, kernels, sweep, benchmark, uses, operation, scope, nbyte
     benchmark.group = operation
     function, scatters = f"rocshmem_ctx_int_{operation}_{scope.name}", "scatter" in operation
     uses(function)
-    if scatters and pe.n_pes * nbytes > 256 << 10:
-        uses("large reduce-scatter")
+    if scatters:
+        uses("reduce-scatter", pe.n_pes * nbytes)
     call = f"{function}(__VA_ARGS__{', 0' * (operation == 'broadcast')})"
     kernel = kernels.load("collectives.hip", defines={"COLLECTIVE(...)": call}).collective
     teams, count = sweep.teams(), nbytes // 4

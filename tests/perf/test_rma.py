@@ -21,12 +21,11 @@ def test_transfer(pe, kernels, sweep, benchmark, operation, scope, nbytes):
     module = kernels.load("rma.hip")
     data = OneWay(pe, sweep, sweep.groups(scope) * nbytes, reads=operation.name.startswith("get"))
     if pe.rank == 0:
-        ends = data.reference_ends()
         sweep.time(
             (module.transfer, operation, scope, data.dest.array, data.source, nbytes, pe.next),
             scope,
             nbytes,
-            reference=ends and (module.reference_copy, scope, *ends, nbytes),
+            reference_ends=data.reference_ends(),
             before_round=data.renew,
         )
     data.check()
@@ -54,12 +53,12 @@ def test_single_values(pe, kernels, sweep, uses, operation, element):
     module, size = kernels.load("rma.hip"), element.dtype.itemsize
     data = OneWay(pe, sweep, sweep.groups(Scope.thread), reads, element.dtype)
     if pe.rank == 0:
-        direction, ends = Operation.get if reads else Operation.put, data.reference_ends()
+        direction = Operation.get if reads else Operation.put
         sweep.time(
             (module[f"values_{element.name}"], direction, data.dest.array, data.source, pe.next),
             Scope.thread,
             size,
-            reference=ends and (module.reference_copy, Scope.thread, *ends, size),
+            reference_ends=data.reference_ends(),
             before_round=data.renew,
         )
     data.check()

@@ -20,12 +20,11 @@ def test_put_signal(pe, symmetric, kernels, sweep, benchmark, operation, scope, 
     signals = symmetric.zeros(sweep.groups(scope), np.uint64)
     data = OneWay(pe, sweep, signals.size * nbytes)
     if pe.rank == 0:
-        ends = data.reference_ends()
         sweep.time(
             (module.put_signal, nbi, scope, data.dest.array, data.source, nbytes, signals, pe.next),
             scope,
             nbytes,
-            reference=ends and (kernels.load("rma.hip").reference_copy, scope, *ends, nbytes),
+            reference_ends=data.reference_ends(),
             before_round=data.renew,
         )
     data.check()
