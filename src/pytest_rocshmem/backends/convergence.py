@@ -12,7 +12,15 @@ import re
 from collections.abc import Iterator
 
 from .source import Edit, Function, Source
-from .statements import Statement, arguments, call_around, lambda_body, statement_at
+from .statements import (
+    Statement,
+    arguments,
+    call_around,
+    indirect_calls,
+    is_a_value,
+    lambda_body,
+    statement_at,
+)
 
 _PROGRESS = "pytest_rocshmem_progress"
 _DIVERGING = re.compile(r"\?|&&|\|\|")
@@ -21,35 +29,51 @@ _DIVERGING = re.compile(r"\?|&&|\|\|")
 def mark_progress(source: Source, operations: set[str], *, handed_over: bool) -> Iterator[Edit]:
     """If `handed_over`, the wave `operations` get the Progress as their first argument."""
     names = set(operations)
+    indirect: set[int] = set()
+    # Nothing can be added to a constant expression.
+    rest = [f for f in source.functions if "constexpr" not in (source.words[i] for i in f.header)]
     marked: list[Function] = []
-    while names and (found := [f for f in source.functions if _leads_to(source, f, names, marked)]):
+    while True:
+        sites = indirect | {index for index, word in enumerate(source.words) if word in names}
+        if not (found := [function for function in rest if not sites.isdisjoint(function.body)]):
+            break
         marked += found
+        rest = [function for function in rest if function not in found]
         names |= {_called_by(function) for function in found if not function.is_kernel}
+        if not indirect and any(_is_handed_on(source, function, names) for function in marked):
+            indirect = indirect_calls(source)
+    marker = _Marker(source, sites, operations, handed_over)
     for function in marked:
-        yield from _Marker(source, names, operations, handed_over).function(function)
+        yield from marker.body(function.body, function.is_kernel)
 
 
 def _called_by(function: Function) -> str:
-    """The token that shows a call. Any bracket may be that of a call to operator() or []."""
-    return {"operator": "(", "]": "["}.get(function.name, function.name)
+    """The token that shows a call. Any square bracket may be that of a call to operator[]."""
+    return "[" if function.name == "]" else function.name
 
 
-def _leads_to(source: Source, function: Function, names: set[str], marked: list[Function]) -> bool:
-    header, body = (
-        source.words[part.start : part.stop] for part in (function.header, function.body)
+def _is_handed_on(source: Source, function: Function, names: set[str]) -> bool:
+    """Whether it, or a lambda in it with a wave operation, may be called by another name."""
+    words = source.words
+    lambdas = filter(None, (lambda_body(source, index) for index in function.body))
+    mentions = (index for index, word in enumerate(words) if word == function.name)
+    return (
+        function.name == "operator"
+        or any(not names.isdisjoint(words[body.start : body.stop]) for body in lambdas)
+        or (not function.is_kernel and any(is_a_value(source, index) for index in mentions))
     )
-    return function not in marked and "constexpr" not in header and not names.isdisjoint(body)
 
 
 class _Marker:
     """Edits at one place apply in the order in which they are made."""
 
     def __init__(
-        self, source: Source, names: set[str], operations: set[str], handed_over: bool
+        self, source: Source, sites: set[int], operations: set[str], handed_over: bool
     ) -> None:
         self._source, self._words = source, source.words
-        self._names, self._operations, self._handed_over = set(names), operations, handed_over
+        self._sites, self._operations, self._handed_over = sites, operations, handed_over
         self._in_kernel = False
+        # Unique in the file, because one call through a pointer can take lanes to two functions.
         self._steps = itertools.count(1)
 
     def _mark(self) -> str:
@@ -64,16 +88,9 @@ class _Marker:
         return end, end, text
 
     def _has_operation(self, tokens: range) -> bool:
-        return not self._names.isdisjoint(self._words[tokens.start : tokens.stop])
+        return not self._sites.isdisjoint(tokens)
 
-    def function(self, function: Function) -> Iterator[Edit]:
-        for index in function.body:  # a lambda is called by the name of its variable
-            body = self._words[index] == "=" and lambda_body(self._source, index + 1)
-            if body and self._has_operation(body):
-                self._names.add(self._words[index - 1])
-        yield from self._body(function.body, function.is_kernel)
-
-    def _body(self, body: range, of_kernel: bool) -> Iterator[Edit]:
+    def body(self, body: range, of_kernel: bool) -> Iterator[Edit]:
         outer, self._in_kernel = self._in_kernel, of_kernel
         yield self._after(body.start, f"::pytest_rocshmem::Progress {_PROGRESS};")
         yield from self._statement(statement_at(self._source, body.start))
@@ -95,7 +112,7 @@ class _Marker:
                 yield from inside
                 continue
             # What comes next may be a barrier, which none may enter while others wait for it.
-            if keyword == "if" and self._has_operation(statement.own):
+            if keyword == "if" and self._has_operation(tokens):
                 yield self._ahead_of(part, self._mark())
             yield from self._statement(part)
             if keyword == "{" and part != statement.parts[-1] and self._has_operation(part.tokens):
@@ -111,9 +128,9 @@ class _Marker:
         while index < tokens.stop:
             if body := lambda_body(self._source, index):
                 if self._has_operation(body):
-                    yield from self._body(body, of_kernel=False)
+                    yield from self.body(body, of_kernel=False)
                 index = body.stop
-            elif self._words[index] in self._names and (call := call_around(self._source, index)):
+            elif index in self._sites and (call := call_around(self._source, index)):
                 yield from self._call(self._words[index], call)
                 index = call.stop
             else:

@@ -115,6 +115,10 @@ class Source:
             yield start
             start = self.closing.get(start, start) + 1
 
+    def is_assignment(self, index: int) -> bool:
+        words = self.words
+        return words[index] == "=" and words[index - 1] not in "=!<>" and words[index + 1] != "="
+
     def attributes(self, header: range) -> dict[str, range]:
         """Each attribute's name, and the tokens of its arguments."""
         found = {}
@@ -142,7 +146,9 @@ class Source:
                 self._scan(index + 1, body.stop - 1, scope + name + "::" * bool(name), False)
             elif "(" in words and ":" in words[words.index("(") :] and words[-1] not in "({.":
                 continue  # a member's braces, ahead of a constructor's body
-            elif "(" in words and ("=" not in words[: words.index("(")] or "operator" in words):
+            elif "(" in words and (
+                "operator" in words or not any(map(self.is_assignment, outline))
+            ):
                 self._note_function(header, outline, body, scope, in_class)
             else:
                 if {"struct", "class", "union"} & set(words) and "=" not in words:

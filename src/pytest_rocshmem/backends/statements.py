@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .source import Source
 
 _BEFORE_AN_EXPRESSION = {"return", "else", "do"}
+_BEFORE_A_TYPE = {"class", "typename", "struct", "union", "enum", "using", "namespace", "new"}
+_TYPES = {"char", "short", "int", "long", "unsigned", "float", "double", "bool", "void"}
 
 
 class Statement(NamedTuple):
@@ -78,6 +80,57 @@ def call_around(source: Source, name: int) -> range | None:
         if words[index] == ";" or (not depth and words[index] != ">"):
             break
     return None
+
+
+def is_a_call(source: Source, name: int) -> bool:
+    """`a * name(b)` may also declare a variable, as may `Type<T> name(b)` and `T a, name(b)`."""
+    if not (call := call_around(source, name)):
+        return False
+    before = source.words[statement_start(source, name) : call.start]
+    if not before or before[-1] not in ("*", "&", ">", ","):
+        return True
+    in_brackets = before.count("(") - before.count(")") > (before[0] == "for")
+    return in_brackets or "return" in before or ("=" in before and before[-1] != ",")
+
+
+def statement_start(source: Source, index: int) -> int:
+    while index and source.words[index - 1] not in (";", "{", "}"):
+        index -= 1
+    return index
+
+
+def is_a_value(source: Source, name: int) -> bool:
+    """Whether a function's name stands here without being called."""
+    for index in source.outside_brackets(name + 1, len(source.words)):
+        if source.words[index] in ("(", ";") or source.words[name + 1] != "<":
+            return source.words[index] != "("
+    return True
+
+
+def indirect_calls(source: Source) -> set[int]:
+    """The name in `variable(...)`, and the last bracket of `(*f)()`, `f[i]()` or `Functor{}()`."""
+    words = source.words
+    in_bodies = {index for function in source.functions for index in function.body}
+    variables = {
+        words[index]
+        for index in range(1, len(words) - 1)
+        if _may_declare_a_variable(source, index, index in in_bodies)
+    }
+    brackets = [index for index in in_bodies if words[index] == "("]
+    names = (index - 1 for index in brackets if words[index - 1] in variables)
+    after_a_value = (index for index in brackets if words[index - 1] in (")", "]", "}"))
+    return {*after_a_value, *(name for name in names if is_a_call(source, name))}
+
+
+def _may_declare_a_variable(source: Source, name: int, in_a_body: bool) -> bool:
+    before, word, after = source.words[name - 1 : name + 2]
+    if not word.isidentifier() or word in _TYPES or before in _BEFORE_A_TYPE:
+        return False
+    if before == ",":
+        return after in ("=", ";")
+    if after == "(":
+        return in_a_body and before.isidentifier() and before not in _BEFORE_AN_EXPRESSION
+    return (before.isidentifier() or before in "*&>.[") and after in ",)=;[:{"
 
 
 def arguments(source: Source, call: range) -> Iterator[tuple[range, bool]]:

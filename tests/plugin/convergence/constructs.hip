@@ -55,6 +55,12 @@ __device__ void twice(Action action) { action(), action(); }
 template <class T>
 __device__ int dependent(T lane) { return lane.template of<1>() + T::one(); }
 
+template <int n>
+__device__ std::enable_if_t<n == 1, int> chosen() { return __any(n); }
+__device__ int (*const pointer)(int) = {recursive};
+
+int on_the_host(int (*callback)(int)) { return (*callback)(1) + callback(2); }
+
 __global__ void __launch_bounds__(64) constructs(int* out, int one) {
   using namespace outer::inner;
   int x = sum<int, 2>(one), y(__shfl(one, 1)), z{__shfl(one, 2)};
@@ -67,6 +73,7 @@ __global__ void __launch_bounds__(64) constructs(int* out, int one) {
   assert(first_of(Pair<int, int>{1, 2}, one ? &y : nullptr) == 2);
   assert(::outer::inner::sum(one < Pair<int, int>::size ? 1 : 2) + forwarded(1, one || y) == 5);
   increment(one ? y : z);
+  assert(chosen<1>() + pointer(1) == 2);
   assert(y + deduced(1) + recursive(2) == 5);
 
   Lane lane(one), both = lane + (lane);

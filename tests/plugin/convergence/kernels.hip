@@ -80,27 +80,6 @@ KERNEL(in_nested_helpers) {
   OWN = wave_sum(first);
 }
 
-// Apart, because with such an operator in the file, every function that has a call is marked.
-struct Count {
-#ifdef FUNCTOR
-  __device__ int operator()() const { return __popcll(__ballot(1)); }
-#define COUNT(object) object()
-#else
-  __device__ int voters() const { return __popcll(__ballot(1)); }
-#define COUNT(object) object.voters()
-#endif
-};
-
-KERNEL(through_objects) {
-  const auto count = [] { return __popcll(__ballot(1)); };
-  const Count counts[1] = {};
-  OWN = 0;
-  if (LANE < 4) OWN = count() + 10 * COUNT(counts[0]);
-  __syncthreads();
-  if (LANE == 9) slow(counter, 0);
-  OWN += 100 * count();
-}
-
 KERNEL(when_some_threads_have_ended) {
   OWN = 0;
   for (int trip = 0; trip < 2; ++trip) {
@@ -109,3 +88,64 @@ KERNEL(when_some_threads_have_ended) {
     OWN += together();
   }
 }
+
+// Apart, because with any of these in the file, calls of variables are marked too.
+#ifdef INDIRECT
+struct Count {
+  __device__ int operator()() const { return __popcll(__ballot(1)); }
+  __device__ int voters() const { return __popcll(__ballot(1)); }
+};
+
+KERNEL(through_objects) {
+  const auto count = [] { return __popcll(__ballot(1)); };
+  const Count counts[1] = {};
+  OWN = 0;
+  if (LANE < 4) OWN = count() + 5 * counts[0]() + 5 * counts[0].voters();
+  __syncthreads();
+  if (LANE == 9) slow(counter, 0);
+  OWN += 100 * count();
+}
+
+// These name no wave operation, and nothing that leads to one.
+template <class Action>
+__device__ int in_some_lanes(Action action) {
+  int seen = 0;
+  if (LANE < 4) seen = action();
+  __syncthreads();
+  if (LANE % 2) seen += 100 * static_cast<Action&&>(action)();
+  else seen += 200 * static_cast<Action&&>(action)();
+  return seen;
+}
+
+KERNEL(through_a_template) {
+  OWN = in_some_lanes([] { return __popcll(__ballot(1)); });
+}
+
+__device__ int negated() { return -__popcll(__ballot(1)); }
+__device__ int (*const table[])() = {together, negated};
+
+KERNEL(through_pointers) {
+  OWN = 0;
+  if (LANE < 6) OWN = table[LANE < 2]();
+  __syncthreads();
+  OWN += 100 * (*table[0])();
+}
+
+template <class Functor>
+__device__ int by_kind_of_object() {
+  Functor braced{}, plain;
+  Functor copied(plain);
+  int seen = 0;
+  if (LANE < 1) seen += braced();
+  __syncthreads();
+  if (LANE < 2) seen += plain();
+  __syncthreads();
+  if (LANE < 3) seen += copied();
+  __syncthreads();
+  if (LANE < 4) seen += Functor{}();
+  __syncthreads();
+  return seen;
+}
+
+KERNEL(through_functors) { OWN = by_kind_of_object<Count>(); }
+#endif

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from ..source import Edit, Function, Source
-from ..statements import call_around, lambda_body, statement_at
+from ..statements import call_around, is_a_call, lambda_body, statement_at, statement_start
 
 _LIBRARY = re.compile(r"(rocshmem_|hip[A-Z])\w+")
 # HIP may overload these for the device, beside a host function that stands in for them on cpu.
@@ -52,15 +52,10 @@ def refuse_initialized_shared(source: Source) -> Iterator[Edit]:
         for index in (index for index in function.body if source.words[index] == "thread_local"):
             statement = statement_at(source, index).tokens
             outline = source.outside_brackets(statement.start, statement.stop)
-            if any(_is_assignment(source, i) for i in outline):
+            if any(map(source.is_assignment, outline)):
                 end = source.tokens[statement.stop - 1].end
                 message = "A __shared__ variable can have no initializer. Have a thread assign it."
                 yield end, end, f'static_assert(false, "{message}");'
-
-
-def _is_assignment(source: Source, index: int) -> bool:
-    before, word, after = source.words[index - 1 : index + 2]
-    return word == "=" and before not in "=!<>" and after != "="
 
 
 def _calls_across_sides(source: Source) -> Iterator[tuple[range, str]]:
@@ -118,33 +113,16 @@ def _sides_in_user_code(source: Source, name: str, in_bodies: set[int]) -> Itera
     words = source.words
     for index in (index for index, word in enumerate(words) if word == name):
         if index in in_bodies:
-            if not _is_a_call(source, index):
+            if not is_a_call(source, index):
                 yield None
         elif words[index + 1 : index + 2] == ["("]:
             rest = source.outside_brackets(index, len(words))
             end = next((i for i in rest if words[i] in (";", "{")), len(words))
-            declaration = range(_statement_start(source, index), end)
+            declaration = range(statement_start(source, index), end)
             is_kernel = "global" in source.attributes(declaration)
             yield None if is_kernel else _side_declared(source, declaration)
         else:
             yield None
-
-
-def _is_a_call(source: Source, name: int) -> bool:
-    """`a * name(b)` may also declare a variable, as may `Type<T> name(b)` and `T a, name(b)`."""
-    if not (call := call_around(source, name)):
-        return False
-    before = source.words[_statement_start(source, name) : call.start]
-    if not before or before[-1] not in ("*", "&", ">", ","):
-        return True
-    in_brackets = before.count("(") - before.count(")") > (before[0] == "for")
-    return in_brackets or "return" in before or ("=" in before and before[-1] != ",")
-
-
-def _statement_start(source: Source, index: int) -> int:
-    while index and source.words[index - 1] not in (";", "{", "}"):
-        index -= 1
-    return index
 
 
 def _sides_elsewhere(source: Source, name: str) -> Iterator[str | None]:
