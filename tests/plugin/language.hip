@@ -1,5 +1,6 @@
 // The HIP that every backend takes.
 #include <hip/hip_bf16.h>
+#include <hip/hip_bfloat16.h>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
@@ -135,6 +136,11 @@ __global__ void small_floats(__half* halves, __hip_bfloat16* brains, float* back
   halves[i] = __hadd(__float2half(in[i]), __float2half(0.0f) * __float2half(2.0f));
   brains[i] = __float2bfloat16(in[i]);
   back[i] = __low2float(__shfl_xor(__half2half2(halves[i]), 0));
+}
+
+__global__ void older_bfloat16(hip_bfloat16* out, const float* in, hip_bfloat16 factor) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = hip_bfloat16(in[i]) * factor;
 }
 
 __global__ void intrinsics(double* out, unsigned bits, float x) {

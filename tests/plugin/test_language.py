@@ -143,6 +143,9 @@ def test_half_and_bfloat16_round_to_nearest_even(module, device):
     assert_array_equal(back, halves)
     bits = values.view("u4")
     assert_array_equal(brains, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16)
+    older = device.empty(1024, "u2")
+    module.older_bfloat16(older, device.array(values), -1.0, grid=8, block=128)
+    assert_array_equal(older, brains.numpy() ^ 0x8000)
 
 
 def test_intrinsics(module, device):

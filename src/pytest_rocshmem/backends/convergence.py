@@ -11,16 +11,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from .expressions import arguments, call_around, indirect_calls, is_a_value, lambda_body
 from .source import Edit, Function, Source
-from .statements import (
-    Statement,
-    arguments,
-    call_around,
-    indirect_calls,
-    is_a_value,
-    lambda_body,
-    statement_at,
-)
+from .statements import Statement, statement_at
 
 _PROGRESS = "pytest_rocshmem_progress"
 _DIVERGING = re.compile(r"\?|&&|\|\|")

@@ -25,7 +25,16 @@ _TOKEN = re.compile(
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _SPECIFIERS = {"__attribute__", "alignas", "decltype", "__declspec", "noexcept"}
-_NOT_A_PLAIN_VARIABLE = {"extern", "template", "thread_local", "operator"}
+_NOT_A_PLAIN_VARIABLE = {
+    "extern",
+    "template",
+    "thread_local",
+    "operator",
+    "typedef",
+    "using",
+    "namespace",
+}
+_TYPE_KEYWORDS = {"struct", "class", "union", "enum"}
 
 Edit = tuple[int, int, str]  # replaces this span of the text
 
@@ -59,7 +68,8 @@ class Source:
         self.words = [token.text for token in self.tokens]
         self.closing = self._match_brackets()
         self.functions: list[Function] = []
-        self.variables: list[str] = []
+        self.variables: list[str] = []  # of the device, with their namespaces
+        self.host_variables: list[int] = []  # their names' tokens
         self._scan(0, len(self.tokens), "", in_class=False)
 
     def _user_tokens(self, unit: set[str]) -> Iterator[Token]:
@@ -105,6 +115,9 @@ class Source:
             pieces += self.text[position:start], text
             position = end
         return "".join([*pieces, self.text[position:]])
+
+    def replacing(self, index: int, text: str) -> Edit:
+        return self.tokens[index].start, self.tokens[index].end, text
 
     def names_like(self, pattern: re.Pattern[str]) -> set[str]:
         return set(filter(pattern.fullmatch, set(self.words)))
@@ -194,12 +207,18 @@ class Source:
                 self._note_function(header, outline, range(0), scope, in_class)
             return
         is_constant = "constexpr" in words or ("const" in words and "*" not in words)
-        if "device" not in attributes or in_class or is_constant:
+        if in_class or is_constant or "shared" in attributes or _NOT_A_PLAIN_VARIABLE & set(words):
             return
-        if "shared" in attributes or _NOT_A_PLAIN_VARIABLE & set(words):
-            return
+        names = list(self._declared_names(outline))
+        if "device" in attributes:
+            self.variables += (scope + self.words[name] for name in names)
+        elif not attributes:
+            self.host_variables += (name for name in names if self.words[name - 1] != "const")
+
+    def _declared_names(self, outline: list[int]) -> Iterator[int]:
+        words = [self.words[i] for i in outline]
         depth, in_initializer = 0, False
-        for word, following in zip(words, [*words[1:], ";"], strict=True):
+        for index, word, following in zip(outline, words, [*words[1:], ";"], strict=False):
             if in_initializer:
                 in_initializer = word != ","
             elif word == "(":
@@ -208,9 +227,11 @@ class Source:
                 in_initializer = True
             else:
                 depth += (word == "<") - (word == ">")
-                names_a_type = following == "{" and {"struct", "class", "union"} & set(words)
+                names_a_type = _TYPE_KEYWORDS & set(words) and (
+                    following == "{" or self.words[index - 1] in {*_TYPE_KEYWORDS, ":"}
+                )
                 if word.isidentifier() and not depth and following in ";,=[{" and not names_a_type:
-                    self.variables.append(scope + word)
+                    yield index
 
 
 def spell(name: str) -> str:

@@ -43,6 +43,7 @@ SCALARS = (
     Scalar("double", "f", 8),
     Scalar("__half", "f", 2),
     Scalar("__hip_bfloat16", "bfloat", 2),
+    Scalar("hip_bfloat16", "bfloat", 2),
     Scalar("struct", "*", 0),
 )
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}

@@ -42,10 +42,33 @@ template <class T> __device__ int discarding(T x) {
 template <class F> __device__ int apply(F parameter) { return parameter(1); }
 template <class F> __global__ void run(F f) { f(); }
 
+int count, limit, member, captured, bound, only_measured[3];
+thread_local int per_host_thread = 1;
+const int constant = 3;
+typedef int number;
+struct Forward;
+const char* const text = "a";
+enum Colour : short { red, green };
+enum class Opaque : int;
+struct Derived : std::true_type {};
+struct Record { int member, other; };
+__device__ int strlen(int x) { return x; }
+
+__device__ int namesakes_of_the_host(int* count, Record record) {
+  __shared__ int2 pair{};
+  alignas(16) __shared__ int after;
+  static __shared__ __align__(16) int keyword;
+  static_assert(__alignof__(after) == 16 && __alignof__(keyword) == 16);
+  int time = short(*text) + std::true_type(), limit = strlen(*count);
+  const auto [bound, other] = record;
+  const auto lambda = [captured = 1] { return captured; };
+  return time + limit + bound + other + lambda() + record.member + sizeof(only_measured) + number(constant) + red;
+}
+
 __global__ void __launch_bounds__(64) kernel(int* out) {__ballot(1);  // three edits at one place
   const auto shadowed = [](int x) { return x; };
   Scale<int> functor(2);
-  int sum = folded(1) + anywhere(1) + overloaded(1);
+  int sum = namesakes_of_the_host(out, {}) + folded(1) + anywhere(1) + overloaded(1);
   sum += namesake(1) + shadowed(1) + functor(1) + functor.declared_apart() + apply(functor);
   const dim3 index = threadIdx;
   *out = sum + discarding(1) + int(erfinvf(0)) + min(int(index.x), warpSize) + hipError_t(0);

@@ -1,9 +1,13 @@
 // Each marked line is refused by a current ROCm. The mark is a part of cpu's message.
 #include <hip/hip_runtime.h>
 
+__shared__ int outside = 1;  // <- can have no initializer
+
 __global__ void kernel(int* out) {
   __shared__ int count = 0;  // <- can have no initializer
   __shared__ int fine[sizeof(count) == 4 ? 1 : 2];
+  __shared__ int braced{}, plain;  // <- can have no initializer
+  __shared__ struct { int a; } also_fine;
   constexpr int width = warpSize;  // <- operator int
   *out = __AMDGCN_WAVEFRONT_SIZE;  // <- __AMDGCN_WAVEFRONT_SIZE
   const uint3 index = threadIdx;  // <- Coordinates

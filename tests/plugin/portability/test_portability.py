@@ -19,7 +19,7 @@ def kernels_of(pytestconfig):
     return lambda source: list(build(Recipe(source, (), Options()), [], toolchain, cache).kernels)
 
 
-@pytest.mark.parametrize("name", ["wrong_side.hip", "cuda_habits.hip"])
+@pytest.mark.parametrize("name", ["wrong_side.hip", "cuda_habits.hip", "small_floats.hip"])
 def test_each_line_that_rocm_refuses_is_named(kernels_of, name):
     with pytest.raises(CompileError) as refusal:
         kernels_of(HERE / name)
@@ -41,5 +41,16 @@ def test_attributes_that_only_a_hip_compiler_sees_are_trusted(kernels_of):
     #endif
     int shared_with_the_host() { return 1; }
     __global__ void kernel(int* out) { *out = shared_with_the_host(); }
+    """
+    assert kernels_of(text) == ["kernel"]
+
+
+def test_alignas_after_shared_is_obeyed(kernels_of):
+    text = """
+    __global__ void kernel() {
+      static __shared__ alignas(float4) char bytes[64];
+      extern __shared__ alignas(16) char dynamic[];
+      static_assert(__alignof__(bytes) == 16);
+    }
     """
     assert kernels_of(text) == ["kernel"]

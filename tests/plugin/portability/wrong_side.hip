@@ -31,6 +31,20 @@ __global__ void __launch_bounds__(64) kernel(int* out) {rocshmem_finalize();  //
 
 int twice(int x) { return 2 * x; }
 
+int total = 1, table[4];
+namespace app {
+static float scale{2};
+}
+
+__global__ void uses_the_host(int* out, char* text) {
+  total += *out;  // <- total is a host variable, which device code cannot use. Declare it __device__.
+  out[1] = table[*out];  // <- table is a host variable
+  out[2] = 2 * app::scale;  // <- scale is a host variable
+  out[3] = rand();  // <- rand is a host function
+  out[4] = strlen(text);  // <- strlen is a host function
+  if (!*out) throw 1;  // <- Device code cannot throw
+}
+
 void launcher(int* data, uint64_t* signal) {
   *data = lane();  // <- lane is a device function, which host code cannot call
   rocshmem_int_put_signal(data, data, 1, signal, 1, ROCSHMEM_SIGNAL_SET, 0);  // <- rocshmem_int_put_signal is a device function

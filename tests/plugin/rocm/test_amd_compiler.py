@@ -114,12 +114,17 @@ def test_the_language_of_the_cpu_backend_is_hip(installation, cache):
     assert "coordinates" in binary.kernels
 
 
-def test_clang_takes_and_refuses_the_same_calls_as_cpu(installation, cache):
+def test_clang_takes_what_only_looks_wrong(installation, cache):
     toolchain = ClangToolchain(installation, "gfx942", cache)
-    build(Recipe(programs.HERE / "accepted.hip", (), Options()), [], toolchain, cache)
-    wrong = programs.HERE / "wrong_side.hip"
+    binary = build(Recipe(programs.HERE / "accepted.hip", (), Options()), [], toolchain, cache)
+    assert list(binary.kernels) == ["kernel"]
+
+
+@pytest.mark.parametrize("name", ["wrong_side.hip", "small_floats.hip"])
+def test_clang_refuses_the_same_lines_as_cpu(installation, cache, name):
+    toolchain, wrong = ClangToolchain(installation, "gfx942", cache), programs.HERE / name
     with pytest.raises(CompileError) as refusal:
-        build(Recipe(wrong, (), Options()), [], toolchain, cache)
+        build(Recipe(wrong, (), Options(flags=("-ferror-limit=0",))), [], toolchain, cache)
     assert programs.blamed_lines(wrong, refusal.value) >= set(programs.marks(wrong))
 
 

@@ -8,15 +8,14 @@ from collections.abc import Iterator
 from ...errors import CompileError
 from ..convergence import mark_progress
 from ..source import Edit, Function, Source
-from .sides import refuse_calls_across_sides, refuse_initialized_shared
+from .shared import (
+    DYNAMIC_SHARED_DEFINITION,
+    alignments_first,
+    dynamic_shared_edits,
+    refuse_initialized_shared,
+)
+from .sides import refuse_what_is_on_the_wrong_side
 
-_DYNAMIC_SHARED = "pytest_rocshmem_dynamic_shared"
-_DYNAMIC_SHARED_DEFINITION = f"""
-alignas(256) __thread char {_DYNAMIC_SHARED}[65536];
-struct PytestRocshmemDynamicShared {{
-  template <class T> operator T&() const {{ return *reinterpret_cast<T*>({_DYNAMIC_SHARED}); }}
-}};
-"""
 _WAVE_OPERATION = re.compile(
     r"__(shfl(_up|_down|_xor)?|ballot(64)?|any|all)(_sync)?|__activemask|__syncwarp"
     r"|__builtin_amdgcn_wave_barrier|rocshmem_\w+_wave"
@@ -28,9 +27,10 @@ _LOOP_PRAGMA = re.compile(r"^[ \t]*#pragma +(unroll|nounroll|clang loop)\b.*", r
 
 def rewrite(source: Source) -> str:
     _refuse_assembly(source)
-    dynamic_shared = list(_dynamic_shared(source))
+    dynamic_shared = list(dynamic_shared_edits(source))
     edits = [
         *dynamic_shared,
+        *alignments_first(source),
         *_host_launches(source),
         *_fatal_calls(source),
         *_lambda_attributes(source),
@@ -41,19 +41,15 @@ def rewrite(source: Source) -> str:
             edits += _kernel_edits(source, function)
     # These wrap calls, so they come after any statement that is put at the same place.
     edits += mark_progress(source, source.names_like(_WAVE_OPERATION), handed_over=False)
-    edits += refuse_calls_across_sides(source)
-    definitions = _DYNAMIC_SHARED_DEFINITION if dynamic_shared else ""
+    edits += refuse_what_is_on_the_wrong_side(source)
+    definitions = DYNAMIC_SHARED_DEFINITION if dynamic_shared else ""
     return definitions + _LOOP_PRAGMA.sub("", source.edited(edits))
-
-
-def _replace(source: Source, index: int, text: str) -> Edit:
-    return source.tokens[index].start, source.tokens[index].end, text
 
 
 def _kernel_edits(source: Source, kernel: Function) -> Iterator[Edit]:
     attributes = source.attributes(kernel.header)
     if "noinline" not in attributes and "__noinline__" not in attributes:
-        yield _replace(source, attributes["global"].start - 2, "always_inline")
+        yield source.replacing(attributes["global"].start - 2, "always_inline")
     if bounds := attributes.get("launch_bounds"):
         arguments = source.text[
             source.tokens[bounds.start].start : source.tokens[bounds.stop].start
@@ -63,32 +59,6 @@ def _kernel_edits(source: Source, kernel: Function) -> Iterator[Edit]:
         yield after_brace, after_brace, f"::pytest_rocshmem::check_launch_bounds({one_line});"
 
 
-def _dynamic_shared(source: Source) -> Iterator[Edit]:
-    """`extern __shared__ T name[];` becomes a name for the workgroup's one buffer."""
-    words = source.words
-    for index, word in enumerate(words):
-        if word != "extern":
-            continue
-        declaration = []
-        for i in source.outside_brackets(index, len(words)):
-            declaration.append(i)
-            if words[i] in (";", "{"):
-                break
-        shared = [i for i in [index - 1, *declaration] if words[i] == "thread_local"]
-        brackets = [i for i in declaration if words[i : i + 2] == ["[", "]"]]
-        if not shared or not brackets:
-            continue
-        name, end = brackets[0] - 1, declaration[-1]
-        if any(index in function.body for function in source.functions):
-            yield _replace(source, index, "")
-            yield _replace(source, shared[0], "")
-            yield _replace(source, name, f"(&{words[name]})")
-            yield _replace(source, end, " = ::PytestRocshmemDynamicShared();")
-        else:
-            yield _replace(source, shared[0], "__thread")
-            yield _replace(source, end, f' asm("{_DYNAMIC_SHARED}");')
-
-
 def _host_launches(source: Source) -> Iterator[Edit]:
     """Drop the <<<...>>> of a launch. Host code is compiled, but never run."""
     tokens, words = source.tokens, source.words
@@ -96,7 +66,7 @@ def _host_launches(source: Source) -> Iterator[Edit]:
         if source.text.startswith("<<<", token.start) and words[index - 1] not in ("operator", "<"):
             for last in source.outside_brackets(index, len(words) - 3):
                 if words[last : last + 4] == [">", ">", ">", "("]:
-                    yield from (_replace(source, i, "") for i in range(index, last + 3))
+                    yield from (source.replacing(i, "") for i in range(index, last + 3))
                     break
 
 
@@ -106,7 +76,7 @@ def _lambda_attributes(source: Source) -> Iterator[Edit]:
     for index, word in enumerate(words):
         start = index + 1
         while word == "]" and "".join(words[start : start + 6]) in _SIDE_ATTRIBUTES:
-            yield from (_replace(source, i, "") for i in range(start, start + 6))
+            yield from (source.replacing(i, "") for i in range(start, start + 6))
             start += 6
 
 
@@ -115,12 +85,12 @@ def _fatal_calls(source: Source) -> Iterator[Edit]:
     words = source.words
     for index, word in enumerate(words):
         if word == "__assert_fail":
-            yield _replace(source, index, "::pytest_rocshmem::fail_assertion")
+            yield source.replacing(index, "::pytest_rocshmem::fail_assertion")
         elif words[index : index + 3] == ["abort", "(", ")"] and words[index - 1] in (
             *";{})",
             "else",
         ):
-            yield _replace(source, index, "::pytest_rocshmem::trap")
+            yield source.replacing(index, "::pytest_rocshmem::trap")
 
 
 def _refuse_assembly(source: Source) -> None:

@@ -13,10 +13,16 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
+from ..expressions import call_around, is_a_call, lambda_body, value_around
 from ..source import Edit, Function, Source
-from ..statements import call_around, is_a_call, lambda_body, statement_at, statement_start
+from ..statements import statement_start
 
 _LIBRARY = re.compile(r"(rocshmem_|hip[A-Z])\w+")
+_HOST_ONLY_IN_C = re.compile(
+    r"s?rand|s?random|[dl]rand48|time|u?sleep|exit|getenv|calloc|realloc|qsort|ato[fil]"
+    r"|f(open|close|read|write|flush|printf|puts)|puts|putchar|sn?printf"
+    r"|str(n?(len|cmp|cpy|cat)|r?chr|str|to(u?l|f|d))|mem(cmp|move|chr)"
+)
 # HIP may overload these for the device, beside a host function that stands in for them on cpu.
 _OVERLOADED_BY_HIP = re.compile(
     r"(__|atomic|make_)\w+"
@@ -32,35 +38,43 @@ _INSTALLED = re.compile(r'\n# \d+ ".*"[ \d]* 3')  # the line marker of a system 
 _OPPOSITE = {"host": "device", "device": "host"}
 
 
-def refuse_calls_across_sides(source: Source) -> Iterator[Edit]:
-    calls = list(_calls_across_sides(source))
-    if not calls or _depends_on_the_compiler(source):
+def refuse_what_is_on_the_wrong_side(source: Source) -> Iterator[Edit]:
+    refused = [*_calls_across_sides(source), *_host_code_on_the_device(source)]
+    if not refused or _depends_on_the_compiler(source):
         return
-    for number, (call, message) in enumerate(calls):
+    for number, (expression, message) in enumerate(refused):
         refusal = f"refused_on_rocm_{number}"
         yield 0, 0, f'__attribute__((error("{message}"))) void {refusal}() noexcept;\n'
-        start, end = source.tokens[call.start].start, source.tokens[call.stop - 1].end
+        start, end = source.tokens[expression.start].start, source.tokens[expression.stop - 1].end
         yield start, start, f"(::{refusal}(), "
         yield end, end, ")"
 
 
-def refuse_initialized_shared(source: Source) -> Iterator[Edit]:
-    """In device code, only __shared__ turns into thread_local."""
+def _host_code_on_the_device(source: Source) -> Iterator[tuple[range, str]]:
+    words = source.words
+    variables = {words[index] for index in source.host_variables} | {"cout", "cerr"}
+    mentions = [index for index, word in enumerate(words) if word in variables]
+    uses = {index: value_around(source, index) for index in mentions}
+    # A name that may be declared again is left alone.
+    declared = (i for i in mentions if not uses[i] and words[i - 1] not in (".", "->"))
+    variables -= {words[index] for index in declared if index not in source.host_variables}
     for function in source.functions:
         if _side_declared(source, function.header) != "device":
             continue
-        for index in (index for index in function.body if source.words[index] == "thread_local"):
-            statement = statement_at(source, index).tokens
-            outline = source.outside_brackets(statement.start, statement.stop)
-            if any(map(source.is_assignment, outline)):
-                end = source.tokens[statement.stop - 1].end
-                message = "A __shared__ variable can have no initializer. Have a thread assign it."
-                yield end, end, f'static_assert(false, "{message}");'
+        for index in function.body:
+            name = words[index]
+            if name == "throw":
+                ends = (i for i in source.outside_brackets(index, len(words)) if words[i] in ";:)")
+                yield range(index, next(ends)), "Device code cannot throw. Use assert, or a status."
+            elif name in variables and (use := uses[index]):
+                fix = "Use printf" if name in ("cout", "cerr") else "Declare it __device__"
+                yield use, f"{name} is a host variable, which device code cannot use. {fix}."
 
 
 def _calls_across_sides(source: Source) -> Iterator[tuple[range, str]]:
     names = {function.name for function in source.functions if function.name.isidentifier()}
-    names = (names | source.names_like(_LIBRARY)) - source.names_like(_OVERLOADED_BY_HIP)
+    names |= source.names_like(_LIBRARY) | source.names_like(_HOST_ONLY_IN_C)
+    names -= source.names_like(_OVERLOADED_BY_HIP)
     in_bodies = {index for function in source.functions for index in function.body}
 
     @cache
@@ -82,7 +96,7 @@ def _calls_across_sides(source: Source) -> Iterator[tuple[range, str]]:
 
 
 def _message(name: str, caller: str) -> str:
-    if _LIBRARY.fullmatch(name):
+    if _LIBRARY.fullmatch(name) or _HOST_ONLY_IN_C.fullmatch(name):
         fix = f"Call it from {_OPPOSITE[caller]} code"
     else:
         fix = "Declare it __device__" if caller == "device" else "Declare it __host__ __device__"
@@ -127,6 +141,9 @@ def _sides_in_user_code(source: Source, name: str, in_bodies: set[int]) -> Itera
 
 def _sides_elsewhere(source: Source, name: str) -> Iterator[str | None]:
     """Of the headers, only HIP's host API and rocSHMEM's say where their functions run."""
+    if _HOST_ONLY_IN_C.fullmatch(name):
+        yield "host"
+        return
     text, tokens = source.text, source.tokens
     for match in re.finditer(rf"{name}\b(?<!\w{name})(\s*\()?", text):
         start = match.start()

@@ -6,9 +6,10 @@
 
 #include <type_traits>
 
-// Included after the kernel file, where the second may be a macro for CUDA's type.
+// The second may be a macro for CUDA's type.
 struct __half;
 struct __hip_bfloat16;
+struct hip_bfloat16;
 
 namespace pytest_rocshmem::probe {
 
@@ -27,7 +28,7 @@ constexpr uint32_t code() {
   } else {
     return position<T, void, bool, char, signed char, unsigned char, short, unsigned short, int,
                     unsigned, long, unsigned long, long long, unsigned long long, float, double,
-                    __half, __hip_bfloat16>();
+                    __half, __hip_bfloat16, hip_bfloat16>();
   }
 }
 

@@ -7,7 +7,7 @@
 #define __global__ __attribute__((global))
 #define __constant__ __attribute__((constant))
 // A resident workgroup has an operating-system thread to itself.
-#define __shared__ thread_local
+#define __shared__ __attribute__((shared)) thread_local
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))

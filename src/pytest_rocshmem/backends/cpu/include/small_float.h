@@ -3,6 +3,10 @@
 
 #include <hip/hip_runtime.h>
 
+struct __half;
+struct __hip_bfloat16;
+struct hip_bfloat16;
+
 namespace pytest_rocshmem {
 
 template <int mantissa_bits>
@@ -32,31 +36,65 @@ struct SmallFloat {
   }
 };
 
+template <class T>
+using if_arithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
+template <class T>
+constexpr bool is_small_float = std::is_same_v<T, __half> || std::is_same_v<T, __hip_bfloat16>;
+template <class T>
+constexpr bool is_number = std::is_arithmetic_v<T> || is_small_float<T> || std::is_same_v<T, hip_bfloat16>;
+template <class T>
+using if_older_bfloat16 = std::enable_if_t<std::is_same_v<T, hip_bfloat16>, long>;
+template <class A, class B>
+using if_mixed = std::enable_if_t<(is_small_float<A> || is_small_float<B>) && is_number<A> && is_number<B> &&
+                                      !std::is_same_v<A, B>, int>;
+
 }  // namespace pytest_rocshmem
 
+#define PYTEST_ROCSHMEM_REFUSE_MIXED(op, Left, ...)                                                   \
+  template <class A, class B, pytest_rocshmem::if_mixed<A, B> = 0, __VA_ARGS__>                       \
+  auto operator op(Left, B) {                                                                         \
+    static_assert(!sizeof(A), "HIP's " #op " does not mix half or bfloat16 with another type. Cast one side."); \
+    return false;                                                                                     \
+  }
+#define PYTEST_ROCSHMEM_REFUSE_MIXED_ARITHMETIC(op) \
+  PYTEST_ROCSHMEM_REFUSE_MIXED(op, A, int = 0)      \
+  PYTEST_ROCSHMEM_REFUSE_MIXED(op##=, A&, pytest_rocshmem::if_arithmetic<A> = 0)
+PYTEST_ROCSHMEM_REFUSE_MIXED_ARITHMETIC(+)
+PYTEST_ROCSHMEM_REFUSE_MIXED_ARITHMETIC(-)
+PYTEST_ROCSHMEM_REFUSE_MIXED_ARITHMETIC(*)
+PYTEST_ROCSHMEM_REFUSE_MIXED_ARITHMETIC(/)
+PYTEST_ROCSHMEM_REFUSE_MIXED(==, A, int = 0)
+PYTEST_ROCSHMEM_REFUSE_MIXED(!=, A, int = 0)
+PYTEST_ROCSHMEM_REFUSE_MIXED(<, A, int = 0)
+PYTEST_ROCSHMEM_REFUSE_MIXED(<=, A, int = 0)
+PYTEST_ROCSHMEM_REFUSE_MIXED(>, A, int = 0)
+PYTEST_ROCSHMEM_REFUSE_MIXED(>=, A, int = 0)
+
 #define PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, op, name, pair_name)                     \
-  template <class A, std::enable_if_t<std::is_same_v<A, T>, int> = 0>                    \
-  T operator op(A a, A b) { return float(a) op float(b); }                               \
+  inline T operator op(T a, T b) { return float(a) op float(b); }                        \
   inline T& operator op##=(T& a, T b) { return a = a op b; }                             \
   inline Pair operator op(Pair a, Pair b) { return {a.x op b.x, a.y op b.y}; }           \
   inline Pair& operator op##=(Pair& a, Pair b) { return a = a op b; }                    \
   inline T name(T a, T b) { return a op b; }                                             \
   inline Pair pair_name(Pair a, Pair b) { return a op b; }
 
-#define PYTEST_ROCSHMEM_SMALL_COMPARISON(T, op, name) \
-  inline bool name(T a, T b) { return float(a) op float(b); }
+#define PYTEST_ROCSHMEM_SMALL_COMPARISON(T, op, name)                \
+  inline bool operator op(T a, T b) { return float(a) op float(b); } \
+  inline bool name(T a, T b) { return a op b; }
 
 #define PYTEST_ROCSHMEM_SMALL_FUNCTION(T, name, function) \
   inline T name(T a) { return function(float(a)); }
 
-#define PYTEST_ROCSHMEM_SMALL_FLOAT(T, Pair, word, mantissa_bits)                        \
-  struct T {                                                                             \
-    uint16_t __x;                                                                        \
-    T() = default;                                                                       \
-    T(double value) : __x(pytest_rocshmem::SmallFloat<mantissa_bits>::encode(value)) {}  \
-    operator float() const { return pytest_rocshmem::SmallFloat<mantissa_bits>::decode(__x); } \
+// The pair of a type, and the functions of both.
+#define PYTEST_ROCSHMEM_SMALL_FLOAT(T, Pair, word)                                       \
+  struct alignas(4) Pair {                                                               \
+    struct Raw { T x, y; };                                                              \
+    T x, y;                                                                              \
+    Pair() = default;                                                                    \
+    Pair(const T& x, const T& y) : x(x), y(y) {}                                         \
+    Pair& operator=(Raw&&);       /* as on ROCm, `pair = {a, b}` is ambiguous */         \
   };                                                                                     \
-  struct alignas(4) Pair { T x, y; };                                                    \
+  template <> inline constexpr bool pytest_rocshmem::is_pair<Pair> = true;               \
   PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, +, __hadd, __hadd2)                            \
   PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, -, __hsub, __hsub2)                            \
   PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, *, __hmul, __hmul2)                            \
@@ -66,6 +104,7 @@ struct SmallFloat {
   PYTEST_ROCSHMEM_SMALL_COMPARISON(T, <=, __hle)                                         \
   PYTEST_ROCSHMEM_SMALL_COMPARISON(T, >, __hgt)                                          \
   PYTEST_ROCSHMEM_SMALL_COMPARISON(T, >=, __hge)                                         \
+  PYTEST_ROCSHMEM_SMALL_FUNCTION(T, operator+, +)                                        \
   PYTEST_ROCSHMEM_SMALL_FUNCTION(T, operator-, -)                                        \
   PYTEST_ROCSHMEM_SMALL_FUNCTION(T, __hneg, -)                                           \
   PYTEST_ROCSHMEM_SMALL_FUNCTION(T, __habs, fabsf)                                       \
@@ -78,6 +117,7 @@ struct SmallFloat {
   PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hcos, cosf)                                          \
   PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hfloor, floorf)                                      \
   PYTEST_ROCSHMEM_SMALL_FUNCTION(T, hceil, ceilf)                                        \
+  inline bool operator!=(T a, T b) { return !(a == b); }                                 \
   inline bool __hne(T a, T b) { return islessgreater(float(a), float(b)); }              \
   inline bool __hisnan(T a) { return isnan(float(a)); }                                  \
   inline bool __hisinf(T a) { return isinf(float(a)); }                                  \
@@ -97,7 +137,7 @@ struct SmallFloat {
   inline Pair __##word##2##word##2(T a) { return {a, a}; }                               \
   inline Pair __float22##word##2_rn(float2 a) { return {a.x, a.y}; }                     \
   inline float2 __##word##22float2(Pair a) { return {a.x, a.y}; }                        \
-  inline unsigned short __##word##_as_ushort(T a) { return a.__x; }                      \
-  inline short __##word##_as_short(T a) { return short(a.__x); }                         \
+  inline unsigned short __##word##_as_ushort(T a) { return __builtin_bit_cast(unsigned short, a); } \
+  inline short __##word##_as_short(T a) { return __builtin_bit_cast(short, a); }         \
   inline T __ushort_as_##word(unsigned short a) { return __builtin_bit_cast(T, a); }     \
   inline T __short_as_##word(short a) { return __builtin_bit_cast(T, a); }

@@ -88,10 +88,10 @@ __forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __bal
 
 namespace pytest_rocshmem {
 // Numbers, what converts to one, and pairs of half or bfloat16.
-template <class T, class = void>
-constexpr bool hip_shuffles = !std::is_class_v<T> || std::is_convertible_v<T, float>;
 template <class T>
-constexpr bool hip_shuffles<T, decltype(void(T::x.__x))> = true;
+constexpr bool is_pair = false;
+template <class T>
+constexpr bool hip_shuffles = !std::is_class_v<T> || std::is_convertible_v<T, float> || is_pair<T>;
 }  // namespace pytest_rocshmem
 
 // `source` is a lane within the thread's segment of `width` lanes; out of range, it keeps its value.

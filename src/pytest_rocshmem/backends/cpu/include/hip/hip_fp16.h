@@ -2,7 +2,20 @@
 
 #include "../small_float.h"
 
-PYTEST_ROCSHMEM_SMALL_FLOAT(__half, __half2, half, 10)
+struct __half {
+  __half() = default;
+  template <class T, pytest_rocshmem::if_arithmetic<T> = 0>
+  __half(T value) : bits(Format::encode(double(value))) {}
+  template <class T, pytest_rocshmem::if_older_bfloat16<T> = 0>
+  explicit __half(T value) : __half(float(value)) {}
+  template <class T, pytest_rocshmem::if_arithmetic<T> = 0>
+  operator T() const { return T(Format::decode(bits)); }
+
+ private:
+  using Format = pytest_rocshmem::SmallFloat<10>;
+  uint16_t bits;
+};
+PYTEST_ROCSHMEM_SMALL_FLOAT(__half, __half2, half)
 using half = __half;
 using half2 = __half2;
 

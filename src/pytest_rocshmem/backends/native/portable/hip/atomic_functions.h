@@ -3,14 +3,19 @@
 
 #include <type_traits>
 
+struct __half;
+struct __half2;
+struct __hip_bfloat16;
+struct __hip_bfloat162;
+
 namespace pytest_rocshmem {
-// Whether HIP overloads a function that it has for these types. Its classes vary with the version.
 template <class T, class... Types>
-constexpr bool hip_has = std::is_class_v<T> || (std::is_same_v<T, Types> || ...);
+constexpr bool hip_has = (std::is_same_v<T, Types> || ...);
 }  // namespace pytest_rocshmem
 
 #define PYTEST_ROCSHMEM_INTEGERS int, unsigned, unsigned long, unsigned long long
 #define PYTEST_ROCSHMEM_NUMBERS PYTEST_ROCSHMEM_INTEGERS, float, double
+#define PYTEST_ROCSHMEM_SMALL_FLOATS __half, __half2, __hip_bfloat16, __hip_bfloat162
 #define PYTEST_ROCSHMEM_ONLY_FOR(name, ...)                                                   \
   static_assert(pytest_rocshmem::hip_has<T, __VA_ARGS__>,                                     \
                 "HIP has no " #name " for this type, or for a volatile one. Cast the "        \
@@ -29,7 +34,9 @@ constexpr bool hip_has = std::is_class_v<T> || (std::is_same_v<T, Types> || ...)
   PYTEST_ROCSHMEM_ATOMIC(name##_system, result, __VA_ARGS__) \
   PYTEST_ROCSHMEM_ATOMIC(pytest_rocshmem_##name, result, T)
 
-PYTEST_ROCSHMEM_ATOMICS(atomicAdd, old + value, PYTEST_ROCSHMEM_NUMBERS)
+PYTEST_ROCSHMEM_ATOMIC(atomicAdd, old + value, PYTEST_ROCSHMEM_NUMBERS, PYTEST_ROCSHMEM_SMALL_FLOATS)
+PYTEST_ROCSHMEM_ATOMIC(atomicAdd_system, old + value, PYTEST_ROCSHMEM_NUMBERS)
+PYTEST_ROCSHMEM_ATOMIC(pytest_rocshmem_atomicAdd, old + value, std::enable_if_t<!std::is_class_v<T>, T>)
 PYTEST_ROCSHMEM_ATOMICS(atomicSub, old - value, PYTEST_ROCSHMEM_NUMBERS)
 PYTEST_ROCSHMEM_ATOMICS(atomicExch, value, PYTEST_ROCSHMEM_NUMBERS)
 PYTEST_ROCSHMEM_ATOMICS(atomicMin, value < old ? value : old, PYTEST_ROCSHMEM_NUMBERS, long long)
@@ -39,7 +46,7 @@ PYTEST_ROCSHMEM_ATOMICS(atomicOr, old | value, PYTEST_ROCSHMEM_INTEGERS)
 PYTEST_ROCSHMEM_ATOMICS(atomicXor, old ^ value, PYTEST_ROCSHMEM_INTEGERS)
 PYTEST_ROCSHMEM_ATOMIC(atomicInc, old >= value ? 0 : old + 1, unsigned)
 PYTEST_ROCSHMEM_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1, unsigned)
-PYTEST_ROCSHMEM_ATOMIC(unsafeAtomicAdd, old + value, float, double)
+PYTEST_ROCSHMEM_ATOMIC(unsafeAtomicAdd, old + value, float, double, PYTEST_ROCSHMEM_SMALL_FLOATS)
 
 #define PYTEST_ROCSHMEM_COMPARE_AND_SWAP(name)                                              \
   template <class T>                                                                        \

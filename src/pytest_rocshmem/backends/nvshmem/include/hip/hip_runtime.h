@@ -10,6 +10,9 @@
 
 #include <hip/hip_runtime_api.h>
 
+#define __hip_bfloat16 __nv_bfloat16
+#define __hip_bfloat162 __nv_bfloat162
+
 #ifdef __CUDACC__
 #include "../atomics.h"
 #include "../waves.h"
