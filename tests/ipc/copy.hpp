@@ -77,11 +77,13 @@ __device__ __forceinline__ void copy_end(char* dest, const char* source, unsigne
   else copy_units<uint64_t>(dest, source, bytes, rank, size);
 }
 
-// All `size` threads call this, each with its `rank`. The kernel has __launch_bounds__(most_threads),
-// which decides how many words its registers can hold.
-template <int most_threads>
-__device__ __forceinline__ void copy(char* dest, const char* source, size_t bytes, unsigned rank,
+// All `size` threads call this, each with its `rank`. `most_threads` is the kernel's
+// __launch_bounds__, which decides how many words its registers can hold.
+template <int most_threads = 1024>
+__device__ __forceinline__ void copy(void* to, const void* from, size_t bytes, unsigned rank,
                                      unsigned size) {
+  char* dest = static_cast<char*>(to);
+  const char* source = static_cast<const char*>(from);
   constexpr int depth = most_threads <= 256 ? 24 : 8, pairs = most_threads <= 256 ? 8 : 4;
   const unsigned shift = (uintptr_t(source) - uintptr_t(dest)) % 16;
   // Shifting reads a word either side of those copied, so it stays that far from both ends.

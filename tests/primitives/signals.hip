@@ -22,7 +22,7 @@
     __syncthreads();                                                                               \
     rocshmem_ulong_wait_until(signal, ROCSHMEM_CMP_NE, initial);                                   \
     __threadfence_system();                                                                        \
-    ipc::copy<4>(seen + start, dest, count * sizeof(T), group.rank, group.size);                   \
+    ipc::copy(seen + start, dest, count * sizeof(T), group.rank, group.size);                   \
   }
 #define TYPED(name, T) PUT_SIGNAL(name, name##_put, T)
 
