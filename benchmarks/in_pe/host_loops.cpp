@@ -1,13 +1,16 @@
 // The suite's two host benchmarks, written directly against CUDA and NVSHMEM. Each gives seconds.
+#include <cuda.h>
 #include <cuda_runtime.h>
 #include <nvshmem_host.h>
 
 #include <chrono>
 
-extern "C" double copies(char* dest, const char* source, size_t bytes, long count) {
+// The plugin calls CUDA's driver. Its runtime library is a layer on top of that.
+extern "C" double copies(char* dest, const char* source, size_t bytes, long count, long by_driver) {
   const auto start = std::chrono::steady_clock::now();
-  for (long i = 0; i < count; ++i)
-    cudaMemcpyAsync(dest + i * bytes, source + i * bytes, bytes, cudaMemcpyDeviceToDevice, nullptr);
+  for (long i = 0; i < count; ++i, dest += bytes, source += bytes)
+    if (by_driver) cuMemcpyAsync(CUdeviceptr(dest), CUdeviceptr(source), bytes, nullptr);
+    else cudaMemcpyAsync(dest, source, bytes, cudaMemcpyDeviceToDevice, nullptr);
   cudaStreamSynchronize(nullptr);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }

@@ -32,20 +32,21 @@ def peer(pe, tmp_path_factory):
 
 @pytest.fixture
 def compare(device_benchmark, row):
-    def compare(name, operation, in_cpp, **options):
+    def compare(name, operation, call, in_cpp, **options):
         samples = []
         ours = device_benchmark(
             operation, rounds=ROUNDS, before_round=lambda: samples.append(in_cpp()), **options
         )
         low, median, high = statistics.quantiles(samples)
         limits = max(1.03, high / median), min(0.97, low / median)
-        row(name, ours.seconds, median, "the loop in C++", *limits)
+        row(name, ours.seconds, median, f"{call} in C++", *limits)
 
     return compare
 
 
+@cases("call", ["cuMemcpyAsync", "cudaMemcpyAsync"])
 @cases("nbytes", [256, 4096])
-def test_memcpy_async(pe, device, streams, peer, compare, nbytes):
+def test_memcpy_async(pe, device, streams, peer, compare, nbytes, call):
     dest, source = (device.full((COUNT, nbytes), value, np.uint8) for value in (0, 7))
 
     def copy_all():
@@ -53,11 +54,11 @@ def test_memcpy_async(pe, device, streams, peer, compare, nbytes):
             device.copy(dest[index], source[index], stream=streams.default)
 
     def in_cpp():
-        return peer("copies", dest.ptr, source.ptr, nbytes, COUNT)
+        return peer("copies", dest.ptr, source.ptr, nbytes, COUNT, call == "cuMemcpyAsync")
 
     if pe.rank == 0:
         counts = {"messages": COUNT, "iterations": 1, "clock": "host"}
-        compare(f"Async memcpy of {nbytes} B", copy_all, in_cpp, **counts)
+        compare(f"Async memcpy of {nbytes} B", copy_all, call, in_cpp, **counts)
         assert (dest == 7).all()
 
 
@@ -68,6 +69,7 @@ def test_put_on_stream(pe, symmetric, stream, peer, compare, nbytes):
         compare(
             f"Put of {nbytes} B on a stream",
             lambda: pe.put(dest, source, 1, stream=stream),
+            "the same put",
             lambda: peer("stream_puts", dest.ptr, source.ptr, nbytes, COUNT, 1, int(stream)),
             iterations=COUNT,
         )

@@ -84,7 +84,7 @@ __device__ __forceinline__ void copy(void* to, const void* from, size_t bytes, u
                                      unsigned size) {
   char* dest = static_cast<char*>(to);
   const char* source = static_cast<const char*>(from);
-  constexpr int depth = most_threads <= 256 ? 24 : 8, pairs = most_threads <= 256 ? 8 : 4;
+  constexpr int depth = most_threads <= 256 ? 32 : 8, pairs = most_threads <= 256 ? 8 : 4;
   const unsigned shift = (uintptr_t(source) - uintptr_t(dest)) % 16;
   // Shifting reads a word either side of those copied, so it stays that far from both ends.
   const unsigned margin = shift ? 16 : 0, head = -uintptr_t(dest) % 16 + margin;

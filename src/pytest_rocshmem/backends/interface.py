@@ -121,5 +121,8 @@ class Backend(ABC):
     def open(self, locality: Locality, cache: Cache) -> Library: ...
 
     def host_services(self, local_pes: int) -> AbstractContextManager[Mapping[str, str]]:
-        """Run what a host's PEs need beside them, and give their environment variables."""
+        """Run what a host's PEs need beside them, and give their environment variables.
+
+        It must also stop by itself when this process ends.
+        """
         return nullcontext({})

@@ -195,15 +195,14 @@ def _serve_in_place(
         ticket, host = world.bcast(controller and controller[0]), os.uname().nodename
         hosts = world.allgather(host)
         first_here = hosts.index(host)
-        with (
-            services(hosts.count(host)) if first_here == world.rank else nullcontext({}) as provided
-        ):
-            os.environ.update(world.allgather(dict(provided))[first_here])
-            lifeline = Channel.connect(ticket, "lifeline", world.rank)
-            if plan := lifeline.receive():
-                worker = Worker(ticket, world.rank, lifeline, plan, in_place=True)
-                config.pluginmanager.register(worker)
-                worker.serve(session, session.items)
+        # Never left: the services must outlast their clients, of which this process is one.
+        context = services(hosts.count(host)) if first_here == world.rank else nullcontext({})
+        os.environ.update(world.allgather(dict(context.__enter__()))[first_here])
+        lifeline = Channel.connect(ticket, "lifeline", world.rank)
+        if plan := lifeline.receive():
+            worker = Worker(ticket, world.rank, lifeline, plan, in_place=True)
+            config.pluginmanager.register(worker)
+            worker.serve(session, session.items)
     status = os.waitstatus_to_exitcode(os.waitpid(controller[1], 0)[1]) if controller else 0
     mpi.leave_quietly(status)
 
