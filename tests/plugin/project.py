@@ -160,7 +160,8 @@ class Project:
         for path in Path("/proc").glob("[0-9]*/maps") if self._new_shared_memory() else ():
             with suppress(OSError):
                 maps += path.read_text(errors="replace")
-        assert not [path for path in self._new_shared_memory() if str(path) not in maps]
+        files = [path for path in self._new_shared_memory() if str(path) not in maps]
+        assert not files, f"left behind: {files}"
 
     def _new_shared_memory(self):
         return set(Path("/dev/shm").iterdir()) - self._shared_memory

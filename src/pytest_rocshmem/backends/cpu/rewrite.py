@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...errors import CompileError
+from ..assembly import refuse_assembly
 from ..convergence import mark_progress
 from ..source import Edit, Function, Source
 from .shared import (
@@ -26,7 +26,7 @@ _LOOP_PRAGMA = re.compile(r"^[ \t]*#pragma +(unroll|nounroll|clang loop)\b.*", r
 
 
 def rewrite(source: Source) -> str:
-    _refuse_assembly(source)
+    refuse_assembly(source, "cpu", r".+")
     dynamic_shared = list(dynamic_shared_edits(source))
     edits = [
         *dynamic_shared,
@@ -91,18 +91,3 @@ def _fatal_calls(source: Source) -> Iterator[Edit]:
             "else",
         ):
             yield source.replacing(index, "::pytest_rocshmem::trap")
-
-
-def _refuse_assembly(source: Source) -> None:
-    words = source.words
-    for function in source.functions:
-        for index in function.body:
-            if words[index] in ("asm", "__asm", "__asm__") and "(" in words[index : index + 4]:
-                instruction = words[words.index("(", index) + 1]
-                if instruction != '""':
-                    token = source.tokens[index]
-                    raise CompileError(
-                        f"{token.file}:{token.line}: error: inline assembly, {instruction}, cannot "
-                        "run on the cpu backend. Put it under #ifdef __HIP_DEVICE_COMPILE__, "
-                        "with portable code in the #else."
-                    )
