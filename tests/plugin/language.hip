@@ -186,3 +186,14 @@ int main() {
   rocshmem::rocshmem_barrier_all();
   return hipMemcpy(host.data(), sums, 4, hipMemcpyDeviceToHost) + rocshmem::rocshmem_my_pe();
 }
+
+template <int waves>
+__global__ __launch_bounds__(waves * 64, 1) void bounded(int* out) { *out = waves; }
+template __global__ void bounded<2>(int*);
+
+__global__ void increment(int* value) { ++*value; }
+void increment(int* value, hipStream_t stream) { increment<<<1, 1, 0, stream>>>(value); }
+
+// Nothing that the plugin adds may come under a file's macros.
+#define T float
+#define code 1

@@ -171,6 +171,18 @@ def test_an_overloaded_kernel_is_picked_by_a_cast(module, device):
     assert value == 3
 
 
+def test_a_kernel_may_share_its_name_with_its_launcher(module, device):
+    value = device.zeros(1, np.int32)
+    module["static_cast<void (*)(int*)>(increment)"](value)
+    assert value == 1
+
+
+def test_launch_bounds_may_be_an_expression(module, device):
+    value = device.zeros(1, np.int32)
+    module["bounded<2>"](value, block=128)
+    assert value == 2
+
+
 class Pair(ctypes.Structure):
     _fields_ = (("tag", ctypes.c_byte), ("value", ctypes.c_double))
 

@@ -6,23 +6,23 @@
 
 // Each thread, wave or workgroup sends `count` elements with a signal of its own. Then it waits for
 // its own signal to leave `initial`, and copies to `seen` what has arrived by then.
-#define PUT_SIGNAL(name, put, T)                                                                   \
-  __global__ void put_signal_##name(bool nbi, bool add, Scope scope, Form form, T* dest,           \
-                                    const T* source, T* seen, size_t count, uint64_t* signals,     \
-                                    uint64_t initial, uint64_t value, int pe) {                    \
-    const Context context(form);                                                                   \
-    const Group group(scope);                                                                      \
-    const size_t start = group.index * count;                                                      \
-    uint64_t* signal = signals + group.index;                                                      \
-    const int op = add ? ROCSHMEM_SIGNAL_ADD : ROCSHMEM_SIGNAL_SET;                                \
-    dest += start, source += start;                                                                \
-    if (nbi) AT(scope, context, put##_signal_nbi, dest, source, count, signal, value, op, pe);     \
-    else AT(scope, context, put##_signal, dest, source, count, signal, value, op, pe);             \
-    if (!seen) return;                                                                             \
-    __syncthreads();                                                                               \
-    rocshmem_ulong_wait_until(signal, ROCSHMEM_CMP_NE, initial);                                   \
-    __threadfence_system();                                                                        \
-    ipc::copy(seen + start, dest, count * sizeof(T), group.rank, group.size);                   \
+#define PUT_SIGNAL(name, put, T)                                                               \
+  __global__ void put_signal_##name(bool nbi, bool add, Scope scope, Form form, T* dest,       \
+                                    const T* source, T* seen, size_t count, uint64_t* signals, \
+                                    uint64_t initial, uint64_t value, int pe) {                \
+    const Context context(form);                                                               \
+    const Group group(scope);                                                                  \
+    const size_t start = group.index * count;                                                  \
+    uint64_t* signal = signals + group.index;                                                  \
+    const int op = add ? ROCSHMEM_SIGNAL_ADD : ROCSHMEM_SIGNAL_SET;                            \
+    dest += start, source += start;                                                            \
+    if (nbi) AT(scope, context, put##_signal_nbi, dest, source, count, signal, value, op, pe); \
+    else AT(scope, context, put##_signal, dest, source, count, signal, value, op, pe);         \
+    if (!seen) return;                                                                         \
+    __syncthreads();                                                                           \
+    rocshmem_ulong_wait_until(signal, ROCSHMEM_CMP_NE, initial);                               \
+    __threadfence_system();                                                                    \
+    ipc::copy(seen + start, dest, count * sizeof(T), group.rank, group.size);                  \
   }
 #define TYPED(name, T) PUT_SIGNAL(name, name##_put, T)
 

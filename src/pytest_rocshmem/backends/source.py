@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +69,7 @@ class Source:
         self.words = [token.text for token in self.tokens]
         self.closing = self._match_brackets()
         self.functions: list[Function] = []
+        self.free_functions: list[str] = []  # other than kernels, with their namespaces
         self.variables: list[str] = []  # of the device, with their namespaces
         self.host_variables: list[int] = []  # their names' tokens
         self._scan(0, len(self.tokens), "", in_class=False)
@@ -194,6 +196,8 @@ class Source:
             name = scope + spell(" ".join(w for w in parts if w not in ("static", "inline")))
         else:
             name = words[-1] if words else ""
+            if not in_class and words[-2:-1] != ["::"]:
+                self.free_functions.append(scope + name)
         is_template = "template" in words and not name.endswith(">")
         self.functions.append(Function(name, header, body, is_kernel, is_template))
 
@@ -206,7 +210,8 @@ class Source:
             if words[words.index("(") - 1] == ">":  # an explicit instantiation
                 self._note_function(header, outline, range(0), scope, in_class)
             return
-        is_constant = "constexpr" in words or ("const" in words and "*" not in words)
+        declarator = set(takewhile(lambda word: word != "=", words))
+        is_constant = "constexpr" in declarator or ("const" in declarator and "*" not in declarator)
         if in_class or is_constant or "shared" in attributes or _NOT_A_PLAIN_VARIABLE & set(words):
             return
         names = list(self._declared_names(outline))

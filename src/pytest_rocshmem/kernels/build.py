@@ -56,14 +56,16 @@ def _build(recipe: Recipe, requested: Sequence[str], toolchain: Toolchain, work:
         # Outside the work folder, because messages name it later.
         file = write_source(work.parent / "source.hip", file)
     defines = "".join(f"#define {name} {value}\n" for name, value in recipe.defines)
-    text = defines + toolchain.prelude + include_line(file) + "#include <probe.hpp>\n"
+    # The probes' header comes before the file, and so before its macros.
+    text = defines + toolchain.prelude + "#include <probe.hpp>\n" + include_line(file)
     unit = write_source(work / "unit.hip", text + _kernel_probes(toolchain, requested, 0))
     source = Source(toolchain.preprocess(unit, recipe.options), unit)
 
     kernels = [function for function in source.functions if function.is_kernel]
     counts = Counter(kernel.name for kernel in kernels if not kernel.is_template)
     templates = sorted({kernel.name for kernel in kernels if kernel.is_template})
-    overloaded = [name for name, count in counts.items() if count > 1 or name in templates]
+    namesakes = {*templates, *source.free_functions}
+    overloaded = [name for name, count in counts.items() if count > 1 or name in namesakes]
     found = [name for name in counts if name not in overloaded and name not in requested]
     probes = _kernel_probes(toolchain, found, len(requested)) + "".join(
         f'extern "C" {{ {_EXPORT} pytest_rocshmem::probe::Variable {variable_symbol(index)}'

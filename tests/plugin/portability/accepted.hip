@@ -44,7 +44,7 @@ template <class F> __global__ void run(F f) { f(); }
 
 int count, limit, member, captured, bound, only_measured[3];
 thread_local int per_host_thread = 1;
-const int constant = 3;
+const int constant = 3 * 4;
 typedef int number;
 struct Forward;
 const char* const text = "a";
@@ -83,6 +83,12 @@ void launcher(int* data, rocshmem_ctx_t ctx, rocshmem_team_t team) {
   rocshmem_ctx_int_sum_reduce(ctx, team, data, data, 1);
   rocshmem_barrier(team);
   kernel<<<1, 1>>>(data);
+  hipStream_t stream;
+  size_t bytes;
+  (void)hipDeviceGetStreamPriorityRange(data, data), (void)hipStreamCreateWithPriority(&stream, 0, 0);
+  (void)hipMallocAsync(&data, 4, stream), (void)hipFreeAsync(data, stream), (void)hipMemGetInfo(&bytes, &bytes);
+  (void)hipDeviceCanAccessPeer(data, 0, 1), (void)hipDeviceEnablePeerAccess(1, 0), (void)hipDeviceReset();
+  (void)hipHostMalloc(&data, 4, hipHostMallocMapped), (void)hipHostGetDevicePointer((void**)&data, data, 0);
 }
 
 void launcher_of_lambdas() {

@@ -106,12 +106,12 @@ inline float __frsqrt_rn(float x) { return 1 / sqrtf(x); }
 #define __sincosf sincosf
 
 // Not templates on one type, so that std::min and a file's own overloads win where they exist.
-#define PYTEST_ROCSHMEM_EXTREME(name, comparison)                                       \
-  template <class A, class B, class T = std::common_type_t<A, B>,                       \
-            std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>                         \
-  constexpr T name(A a, B b) {                                                          \
-    if constexpr (std::is_floating_point_v<T>) return f##name(T(a), T(b));              \
-    else return T(b) comparison T(a) ? T(b) : T(a);                                     \
+#define PYTEST_ROCSHMEM_EXTREME(name, comparison)                               \
+  template <class Left, class Right, class T = std::common_type_t<Left, Right>, \
+            std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>                 \
+  constexpr T name(Left a, Right b) {                                           \
+    if constexpr (std::is_floating_point_v<T>) return f##name(T(a), T(b));      \
+    else return T(b) comparison T(a) ? T(b) : T(a);                             \
   }
 PYTEST_ROCSHMEM_EXTREME(min, <)
 PYTEST_ROCSHMEM_EXTREME(max, >)

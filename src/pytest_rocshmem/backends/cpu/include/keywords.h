@@ -10,4 +10,5 @@
 #define __shared__ __attribute__((shared)) thread_local
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
-#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+// g++ wants an unknown attribute's first argument to be a lone name, if it starts with one.
+#define __launch_bounds__(...) __attribute__((launch_bounds(0 + __VA_ARGS__)))

@@ -44,7 +44,7 @@ struct hipIpcMemHandle_t {
 };
 
 constexpr unsigned hipStreamDefault = 0, hipStreamNonBlocking = 1, hipEventDefault = 0,
-                   hipEventDisableTiming = 2, hipHostMallocDefault = 0,
+                   hipEventDisableTiming = 2, hipHostMallocDefault = 0, hipHostMallocMapped = 2,
                    hipDeviceMallocFinegrained = 1, hipDeviceMallocUncached = 3,
                    hipIpcMemLazyEnablePeerAccess = 1;
 
@@ -66,11 +66,18 @@ hipError_t hipSetDevice(int device);
 hipError_t hipGetDeviceProperties(hipDeviceProp_t*, int device);
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t, int device);
 hipError_t hipDeviceSynchronize();
+hipError_t hipDeviceReset();
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer);
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags);
+hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest);
+hipError_t hipMemGetInfo(size_t* free, size_t* total);
 
 hipError_t hipMalloc(void** pointer, size_t bytes);
 hipError_t hipExtMallocWithFlags(void** pointer, size_t bytes, unsigned flags);
 hipError_t hipFree(void*);
+hipError_t hipFreeAsync(void*, hipStream_t);
 hipError_t hipHostFree(void*);
+hipError_t hipHostGetDevicePointer(void** pointer, void* host, unsigned flags);
 hipError_t hipMemset(void* dest, int value, size_t bytes);
 hipError_t hipMemsetAsync(void* dest, int value, size_t bytes, hipStream_t = nullptr);
 hipError_t hipMemcpy(void* dest, const void* source, size_t bytes, hipMemcpyKind);
@@ -84,6 +91,7 @@ hipError_t hipIpcCloseMemHandle(void* pointer);
 
 hipError_t hipStreamCreate(hipStream_t*);
 hipError_t hipStreamCreateWithFlags(hipStream_t*, unsigned flags);
+hipError_t hipStreamCreateWithPriority(hipStream_t*, unsigned flags, int priority);
 hipError_t hipStreamDestroy(hipStream_t);
 hipError_t hipStreamQuery(hipStream_t);
 hipError_t hipStreamSynchronize(hipStream_t);
@@ -110,6 +118,7 @@ hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute, int value);
 #pragma GCC visibility pop
 
 template <class T> hipError_t hipMalloc(T** pointer, size_t bytes);
+template <class T> hipError_t hipMallocAsync(T** pointer, size_t bytes, hipStream_t);
 template <class T> hipError_t hipMallocManaged(T** pointer, size_t bytes, unsigned flags = 1);
 template <class T> hipError_t hipHostMalloc(T** pointer, size_t bytes, unsigned flags = 0);
 template <class T>
