@@ -148,6 +148,20 @@ def test_half_and_bfloat16_round_to_nearest_even(module, device):
     assert_array_equal(older, brains.numpy() ^ 0x8000)
 
 
+@pytest.mark.parametrize("add", ["atomicAdd", "unsafeAtomicAdd"])
+def test_atomic_sums_of_half(kernels, device, add):
+    text = f"""
+    #include <hip/hip_fp16.h>
+    __global__ void sum(__half* out) {{
+      {add}((__half2*)out, __floats2half2_rn(1, 2));
+      {add}(out + 3, __float2half(3));
+    }}
+    """
+    out = device.zeros(4, "f2")
+    kernels.compile(text).sum(out, grid=2, block=50)
+    assert_array_equal(out, [100, 200, 0, 300])
+
+
 def test_intrinsics(module, device):
     out, bits = device.empty(13), 0x01234560
     module.intrinsics(out, bits, 4.0)

@@ -24,7 +24,9 @@ __device__ bool compare_exchange(T* address, plain<T>* expected, plain<T> value)
 
 template <class T, class Update>
 __device__ plain<T> atomic_update(T* address, Update update) {
-  plain<T> old = *const_cast<const volatile plain<T>*>(address);
+  const auto bits = *reinterpret_cast<const volatile typename AtomicBits<sizeof(T)>::type*>(address);
+  plain<T> old;
+  memcpy(&old, &bits, sizeof(T));
   while (!compare_exchange(address, &old, plain<T>(update(old)))) {}
   return old;
 }
