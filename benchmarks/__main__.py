@@ -11,6 +11,7 @@ from pytest_rocshmem.measure.table import Table
 
 from . import kernels, rebuilding, running
 
+HEADINGS = ["Measure", "Ours", "Peer", "The peer is", "Ours/peer", "Target", "Met"]
 PARTS = {
     "per-test": running.cost_of_a_test,
     "ide": running.one_kernel_test,
@@ -30,13 +31,12 @@ def main() -> None:
     if unknown := [part for part in chosen if part not in PARTS]:
         parser.error(f"there is no part {unknown[0]}; choose from {', '.join(PARTS)}")
     backend, _ = backends.choose()
-    rows = [["Measure", "Ours", "Peer", "The peer is", "Ours/peer", "Target", "Met"]]
+    print(f"backend {backend}, on {backends.load(backend).describe().device}")
     for part in chosen:
-        print(f"measuring {part} ...", flush=True)
+        print(f"\nmeasuring {part} ...", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            rows += (row.cells() for row in PARTS[part](Path(folder), backend))
-    print(f"\nbackend {backend}, on {backends.load(backend).describe().device}")
-    print(*Table("", rows).lines(), sep="\n")
+            rows = [row.cells() for row in PARTS[part](Path(folder), backend)]
+        print(*Table("", [HEADINGS, *rows]).lines(), sep="\n", flush=True)
 
 
 main()

@@ -55,8 +55,9 @@ __device__ __forceinline__ size_t copy_batches(uint4* dest, Source<skip> source,
 template <int depth, int skip>
 __device__ __forceinline__ void copy_words(uint4* dest, Source<skip> source, size_t words, unsigned rank,
                                            unsigned size) {
+  if (words <= size) return void(copy_batches<1, true>(dest, source, rank, words, size));
   const size_t rest = copy_batches<depth, false>(dest, source, rank, words, size);
-  copy_batches<skip < 0 ? 4 : 2, true>(dest, source, rest, words, size);
+  copy_batches<depth / 4, true>(dest, source, rest, words, size);
 }
 
 template <class Unit>

@@ -2,8 +2,11 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from pytest_rocshmem.measure.table import figures
 
 PERF = Path(__file__).parents[1] / "perf"
 
@@ -31,6 +34,12 @@ def test_wrong_data(pe, stream, device_benchmark):
 def test_not_a_benchmark(pe):
     pass
 """
+
+
+def test_small_figures_keep_three_digits():
+    info = {"latency_us": 0.000123456, "bandwidth": 12.34567}
+    table = figures("", "GB/s", [SimpleNamespace(name="it", extra_info=info)])
+    assert table.rows[1] == ["it", "0.000123", "12.346"]
 
 
 def test_results_reach_the_tables_and_the_json(launched):

@@ -84,6 +84,17 @@ def test_the_page_is_whole_and_names_stay_text(launched):
     assert {"_plain", HOSTILE, "reference copy", "Bandwidth (GB/s)"} <= set(page.texts["text"])
 
 
+def test_what_benchmark_only_leaves_out_is_not_shown(project):
+    project.tests("""
+        def test_plain(pe): pass
+        def test_timed(pe, benchmark): benchmark.pedantic(pe.synchronize)
+    """)
+    project.run("--benchmark-only", "--rocshmem-report=page.html").assert_outcomes(1, skipped=1)
+    page = Page(project.folder / "page.html")
+    assert set(page.texts["span"]) == {"1 passed"}
+    assert ["test_timed", "1 passed"] in page.rows
+
+
 def test_a_run_that_stops_early_says_so(project):
     project.tests("""
         def test_first(pe): pass

@@ -4,6 +4,11 @@
 // rocSHMEM 3.8 deprecates the wave and workgroup forms of signal_fetch.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
+// Once, and not in the kernel of each type, where it would take long to compile.
+__device__ __attribute__((noinline)) void snapshot(void* to, const void* from, size_t bytes, Group group) {
+  ipc::copy(to, from, bytes, group.rank, group.size);
+}
+
 // Each thread, wave or workgroup sends `count` elements with a signal of its own. Then it waits for
 // its own signal to leave `initial`, and copies to `seen` what has arrived by then.
 #define PUT_SIGNAL(name, put, T)                                                               \
@@ -22,7 +27,7 @@
     __syncthreads();                                                                           \
     rocshmem_ulong_wait_until(signal, ROCSHMEM_CMP_NE, initial);                               \
     __threadfence_system();                                                                    \
-    ipc::copy(seen + start, dest, count * sizeof(T), group.rank, group.size);                  \
+    snapshot(seen + start, dest, count * sizeof(T), group);                                    \
   }
 #define TYPED(name, T) PUT_SIGNAL(name, name##_put, T)
 

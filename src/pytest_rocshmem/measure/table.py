@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -55,10 +56,17 @@ def figures(title: str, unit: str, benchmarks: Sequence[Any]) -> Table:
     columns = [["Name", *(benchmark.name for benchmark in benchmarks)]]
     for key, heading, style in _COLUMNS:
         if any(key in info for info in infos):
-            cells = (format(info[key], style) if key in info else "-" for info in infos)
+            cells = (_cell(info[key], style) if key in info else "-" for info in infos)
             columns.append([heading.format(unit=unit), *cells])
     rows = list(map(list, zip(*columns, strict=True)))
     return Table(f"{title}: medians of the slowest PE", rows)
+
+
+def _cell(value: float, style: str) -> str:
+    """Three decimals, and more where those would leave fewer than three digits."""
+    if style == ".3f" and 0 < value < 0.1:
+        style = f".{2 - math.floor(math.log10(value))}f"
+    return format(value, style)
 
 
 def link_matrices(benchmarks: Sequence[Any]) -> Iterator[Table]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -15,6 +16,7 @@ from ..summary import Summary, merged
 
 OUTCOMES = ("failed", "xfailed", "skipped", "passed")  # the first that a test has is its own
 _OPERATION_PARAMETERS = ("operation", "kind", "atomic", "op", "call", "direction")
+_NOT_SELECTED = re.compile(r"\(--benchmark-(only|skip) active\)")
 
 
 @dataclass
@@ -83,13 +85,19 @@ class Recorder:
         from .page import render
 
         summary = self._config.pluginmanager.get_plugin(Summary.NAME)
+        # pytest-benchmark skips what it does not select, which would bury the benchmarks.
+        selected = {
+            nodeid: result
+            for nodeid, result in self._results.items()
+            if not (result.outcome == "skipped" and _NOT_SELECTED.search(result.message))
+        }
         text = render(
             merged(summary.facts if summary else []),
-            self._results,
+            selected,
             bridge.benchmarks(self._config),
             self._config.invocation_params.args,
             exitstatus,
-            session.testscollected,
+            session.testscollected - len(self._results) + len(selected),
         )
         self._page.parent.mkdir(parents=True, exist_ok=True)
         self._page.write_text(text, encoding="utf-8", errors="backslashreplace")
