@@ -59,6 +59,7 @@ __device__ int namesakes_of_the_host(int* count, Record record) {
   alignas(16) __shared__ int after;
   static __shared__ __align__(16) int keyword;
   static_assert(__alignof__(after) == 16 && __alignof__(keyword) == 16);
+  (void)__ldg((const float4*)count), (void)__ldg(count);
   int time = short(*text) + std::true_type(), limit = strlen(*count);
   const auto [bound, other] = record;
   const auto lambda = [captured = 1] { return captured; };

@@ -14,6 +14,8 @@ __global__ void kernel(float* out, __half* h, __hip_bfloat16* b, hip_bfloat16* o
   *pair = {*h, *h};  // <- ambiguous
   hip_bfloat16 implicit = *out;  // <- hip_bfloat16
   b = older;  // <- hip_bfloat16
+  __ldg(b);  // <- HIP has no __ldg for this type
+  auto [low, high] = *pair;  // <- anonymous union
   atomicMax(h, *h);  // <- HIP has no atomicMax for this type
   atomicAdd_system(b, *b);  // <- HIP has no atomicAdd_system for this type
   *h += 1.5f, *h = *h * __half(2), *out = float(*h) + *older, *older = *out;

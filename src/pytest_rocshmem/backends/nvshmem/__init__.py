@@ -35,8 +35,8 @@ class Backend(interface.Backend):
 
         if not locality.spans_hosts:
             os.environ.setdefault("NVSHMEM_REMOTE_TRANSPORT", "none")
-        # That thread spins on the PE's core, only for a global exit from the device.
-        os.environ.setdefault("NVSHMEM_DISABLE_LOCAL_ONLY_PROXY", "1")
+            # The proxy would spin on the PE's core, only for a global exit from the device.
+            os.environ.setdefault("NVSHMEM_DISABLE_LOCAL_ONLY_PROXY", "1")
         # NCCL refuses PEs that share a GPU, and is not the library under test.
         os.environ.setdefault("NVSHMEM_DISABLE_NCCL", "1")
         os.environ.setdefault("NVSHMEM_SYMMETRIC_SIZE", os.environ["ROCSHMEM_HEAP_SIZE"])

@@ -6,7 +6,7 @@
 
 #include <type_traits>
 
-#include "keywords.h"
+#include "atomics.h"
 
 inline unsigned __popc(unsigned x) { return __builtin_popcount(x); }
 inline unsigned __popcll(unsigned long long x) { return __builtin_popcountll(x); }
@@ -117,4 +117,10 @@ PYTEST_ROCSHMEM_EXTREME(min, <)
 PYTEST_ROCSHMEM_EXTREME(max, >)
 
 template <class T>
-__forceinline__ T __ldg(const T* address) { return *address; }
+__forceinline__ T __ldg(const T* address) {
+  static_assert(std::is_arithmetic_v<T> ||
+                    pytest_rocshmem::hip_has<T, char2, char4, uchar2, uchar4, short2, short4, ushort2, int2, int4, uint2,
+                                             uint4, longlong2, ulonglong2, float2, float4, double2, __half, __half2>,
+                "HIP has no __ldg for this type. Use a plain load.");
+  return *address;
+}

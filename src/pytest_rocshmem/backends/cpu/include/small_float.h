@@ -89,7 +89,8 @@ PYTEST_ROCSHMEM_REFUSE_MIXED(>=, Left, int = 0)
 #define PYTEST_ROCSHMEM_SMALL_FLOAT(T, Pair, word)                                                  \
   struct alignas(4) Pair {                                                                          \
     struct Raw { T x, y; };                                                                         \
-    T x, y;                                                                                         \
+    union { T x; }; /* as on ROCm, no structured binding takes it apart */                          \
+    T y;                                                                                            \
     Pair() = default;                                                                               \
     Pair(const T& x, const T& y) : x(x), y(y) {}                                                    \
     Pair& operator=(Raw&&);       /* as on ROCm, `pair = {a, b}` is ambiguous */                    \
