@@ -21,6 +21,8 @@ _DIVERGING = re.compile(r"\?|&&|\|\|")
 
 def mark_progress(source: Source, operations: set[str], *, handed_over: bool) -> Iterator[Edit]:
     """If `handed_over`, the wave `operations` get the Progress as their first argument."""
+    if not operations:
+        return
     names = set(operations)
     indirect: set[int] = set()
     # Nothing can be added to a constant expression.

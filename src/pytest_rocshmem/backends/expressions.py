@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .source import Source
+from .source import TYPE_KEYWORDS, Source
 from .statements import statement_start
 
 _BEFORE_AN_EXPRESSION = {"return", "else", "do"}
-_BEFORE_A_TYPE = {"class", "typename", "struct", "union", "enum", "using", "namespace", "new"}
+_BEFORE_A_TYPE = {*TYPE_KEYWORDS, "typename", "using", "namespace", "new"}
 NUMBER_KEYWORDS = {"char", "short", "int", "long", "unsigned", "float", "double", "bool"}
 
 
@@ -82,26 +82,24 @@ def is_a_value(source: Source, name: int) -> bool:
 def indirect_calls(source: Source) -> set[int]:
     """The name in `variable(...)`, and the last bracket of `(*f)()`, `f[i]()` or `Functor{}()`."""
     words = source.words
-    in_bodies = {index for function in source.functions for index in function.body}
     variables = {
-        words[index]
-        for index in range(1, len(words) - 1)
-        if _may_declare_a_variable(source, index, index in in_bodies)
+        words[index] for index in range(1, len(words) - 1) if _may_declare_a_variable(source, index)
     }
-    brackets = [index for index in in_bodies if words[index] == "("]
+    brackets = [index for index in source.in_bodies if words[index] == "("]
     names = (index - 1 for index in brackets if words[index - 1] in variables)
     after_a_value = (index for index in brackets if words[index - 1] in (")", "]", "}"))
     return {*after_a_value, *(name for name in names if is_a_call(source, name))}
 
 
-def _may_declare_a_variable(source: Source, name: int, in_a_body: bool) -> bool:
+def _may_declare_a_variable(source: Source, name: int) -> bool:
     before, word, after = source.words[name - 1 : name + 2]
     if not word.isidentifier() or word in NUMBER_KEYWORDS or before in _BEFORE_A_TYPE:
         return False
     if before == ",":
         return after in ("=", ";")
     if after == "(":
-        return in_a_body and before.isidentifier() and before not in _BEFORE_AN_EXPRESSION
+        follows_a_type = before.isidentifier() and before not in _BEFORE_AN_EXPRESSION
+        return follows_a_type and name in source.in_bodies
     return (before.isidentifier() or before in "*&>.[") and after in ",)=;[:{"
 
 

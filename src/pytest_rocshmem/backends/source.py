@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +36,7 @@ _NOT_A_PLAIN_VARIABLE = {
     "using",
     "namespace",
 }
-_TYPE_KEYWORDS = {"struct", "class", "union", "enum"}
+TYPE_KEYWORDS = {"struct", "class", "union", "enum"}
 
 Edit = tuple[int, int, str]  # replaces this span of the text
 
@@ -109,6 +110,11 @@ class Source:
             elif open_brackets and word == _CLOSERS[self.words[open_brackets[-1]]]:
                 closing[open_brackets.pop()] = index
         return closing
+
+    @cached_property
+    def in_bodies(self) -> set[int]:
+        """The tokens that lie in a function's body."""
+        return {index for function in self.functions for index in function.body}
 
     def edited(self, edits: Iterable[Edit]) -> str:
         pieces: list[str] = []
@@ -232,8 +238,8 @@ class Source:
                 in_initializer = True
             else:
                 depth += (word == "<") - (word == ">")
-                names_a_type = _TYPE_KEYWORDS & set(words) and (
-                    following == "{" or self.words[index - 1] in {*_TYPE_KEYWORDS, ":"}
+                names_a_type = TYPE_KEYWORDS & set(words) and (
+                    following == "{" or self.words[index - 1] in {*TYPE_KEYWORDS, ":"}
                 )
                 if word.isidentifier() and not depth and following in ";,=[{" and not names_a_type:
                     yield index

@@ -33,7 +33,7 @@ def dynamic_shared_edits(source: Source) -> Iterator[Edit]:
         if not shared or not brackets:
             continue
         name, end = brackets[0] - 1, declaration[-1]
-        if any(index in function.body for function in source.functions):
+        if index in source.in_bodies:
             yield source.replacing(index, "")
             yield source.replacing(shared[0], "")
             yield source.replacing(name, f"(&{words[name]})")

@@ -75,11 +75,10 @@ def _calls_across_sides(source: Source) -> Iterator[tuple[range, str]]:
     names = {function.name for function in source.functions if function.name.isidentifier()}
     names |= source.names_like(_LIBRARY) | source.names_like(_HOST_ONLY_IN_C)
     names -= source.names_like(_OVERLOADED_BY_HIP)
-    in_bodies = {index for function in source.functions for index in function.body}
 
     @cache
     def side_of(name: str) -> str | None:
-        sides = {*_sides_in_user_code(source, name, in_bodies), *_sides_elsewhere(source, name)}
+        sides = {*_sides_in_user_code(source, name), *_sides_elsewhere(source, name)}
         return sides.pop() if len(sides) == 1 else None
 
     for function in source.functions:
@@ -122,11 +121,11 @@ def _side_declared(source: Source, declaration: range) -> str | None:
     return _side(source.attributes(declaration))
 
 
-def _sides_in_user_code(source: Source, name: str, in_bodies: set[int]) -> Iterator[str | None]:
+def _sides_in_user_code(source: Source, name: str) -> Iterator[str | None]:
     """One for each mention that is not a call."""
     words = source.words
     for index in (index for index, word in enumerate(words) if word == name):
-        if index in in_bodies:
+        if index in source.in_bodies:
             if not is_a_call(source, index):
                 yield None
         elif words[index + 1 : index + 2] == ["("]:

@@ -3,8 +3,6 @@
 
 #include <hip/hip_runtime.h>
 
-struct __half;
-struct __hip_bfloat16;
 struct hip_bfloat16;
 
 namespace pytest_rocshmem {
@@ -39,7 +37,7 @@ struct SmallFloat {
 template <class T>
 using if_arithmetic = std::enable_if_t<std::is_arithmetic_v<T>, int>;
 template <class T>
-constexpr bool is_small_float = std::is_same_v<T, __half> || std::is_same_v<T, __hip_bfloat16>;
+constexpr bool is_small_float = hip_has<T, __half, __hip_bfloat16>;
 template <class T>
 constexpr bool is_number = std::is_arithmetic_v<T> || is_small_float<T> || std::is_same_v<T, hip_bfloat16>;
 template <class T>
@@ -95,7 +93,6 @@ PYTEST_ROCSHMEM_REFUSE_MIXED(>=, Left, int = 0)
     Pair(const T& x, const T& y) : x(x), y(y) {}                                                    \
     Pair& operator=(Raw&&);       /* as on ROCm, `pair = {a, b}` is ambiguous */                    \
   };                                                                                                \
-  template <> inline constexpr bool pytest_rocshmem::is_pair<Pair> = true;                          \
   PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, +, __hadd, __hadd2)                                       \
   PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, -, __hsub, __hsub2)                                       \
   PYTEST_ROCSHMEM_SMALL_OPERATOR(T, Pair, *, __hmul, __hmul2)                                       \

@@ -5,6 +5,7 @@
 
 #include <type_traits>
 
+#include "atomics.h"
 #include "threads.h"
 
 #ifndef __AMDGCN_WAVEFRONT_SIZE
@@ -89,9 +90,8 @@ __forceinline__ void __builtin_amdgcn_wave_barrier(PYTEST_ROCSHMEM_SITE) { __bal
 namespace pytest_rocshmem {
 // Numbers, what converts to one, and pairs of half or bfloat16.
 template <class T>
-constexpr bool is_pair = false;
-template <class T>
-constexpr bool hip_shuffles = !std::is_class_v<T> || std::is_convertible_v<T, float> || is_pair<T>;
+constexpr bool hip_shuffles = !std::is_class_v<T> || std::is_convertible_v<T, float> ||
+                              hip_has<T, PYTEST_ROCSHMEM_SMALL_FLOATS>;
 }  // namespace pytest_rocshmem
 
 // `source` is a lane within the thread's segment of `width` lanes; out of range, it keeps its value.
