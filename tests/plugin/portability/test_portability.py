@@ -54,3 +54,8 @@ def test_alignas_after_shared_is_obeyed(kernels_of):
     }
     """
     assert kernels_of(text) == ["kernel"]
+
+
+def test_a_throw_without_its_semicolon_is_a_compile_error(kernels_of):
+    with pytest.raises(CompileError, match=r"source\.hip:1:"):
+        kernels_of("__global__ void kernel() { throw 1 }")

@@ -64,8 +64,9 @@ def _host_code_on_the_device(source: Source) -> Iterator[tuple[range, str]]:
         for index in function.body:
             name = words[index]
             if name == "throw":
-                ends = (i for i in source.outside_brackets(index, len(words)) if words[i] in ";:)")
-                yield range(index, next(ends)), "Device code cannot throw. Use assert, or a status."
+                rest = source.outside_brackets(index, len(words))
+                end = next((i for i in rest if words[i] in ";:)}"), len(words))
+                yield range(index, end), "Device code cannot throw. Use assert, or a status."
             elif name in variables and (use := uses[index]):
                 fix = "Use printf" if name in ("cout", "cerr") else "Declare it __device__"
                 yield use, f"{name} is a host variable, which device code cannot use. {fix}."
