@@ -1,14 +1,16 @@
-"""The command line. Each step is a pytest run of its own, so that a crash names its step."""
+"""The doctor. Each step is a pytest run of its own, so that a crash names its step."""
 
 from __future__ import annotations
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,7 @@ import pytest
 from .. import backends
 from ..options import OPTIONS, parsed
 from ..runner import launcher
+from .bundle import bundle_text
 from .machine import findings
 
 # In order, with what to do when the step is the first to fail.
@@ -31,6 +34,7 @@ STEPS = {
     "barrier": "Puts work, but the PEs' kernels did not meet. They must be able to run at the same "
     "time: use at most one PE for each GPU.",
 }
+SUMMARY = "show what this machine has, and try it one step at a time"
 _PASSED_ON = ("backend", "pes", "timeout", "heap_size", "mpiexec", "cache_dir")
 _COLUMN = 14
 
@@ -39,19 +43,38 @@ def _flag(name: str, prefix: str = "") -> str:
     return f"--{prefix}{name.replace('_', '-')}"
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="pytest-rocshmem")
-    doctor = parser.add_subparsers(required=True, dest="command").add_parser(
-        "doctor", help="show what this machine has, and try it one step at a time"
-    )
+def _valid(name: str, text: str) -> str:
+    try:
+        parsed(_flag(name), OPTIONS[name].parse, text)
+    except pytest.UsageError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
+def _writable(name: str) -> Path:
+    try:
+        Path(name).open("a").close()
+    except OSError as error:
+        raise argparse.ArgumentTypeError(f"cannot write {name}: {error.strerror}") from None
+    return Path(name)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in _PASSED_ON:
-        option = OPTIONS[name]
-        doctor.add_argument(_flag(name), metavar=option.metavar, help=option.help)
-    return parser
+        option, valid = OPTIONS[name], partial(_valid, name)
+        parser.add_argument(_flag(name), metavar=option.metavar, help=option.help, type=valid)
+    parser.add_argument(
+        "--bundle",
+        metavar="FILE",
+        type=_writable,
+        help="also write what a bug report needs: versions, settings, commands and their output",
+    )
 
 
-def _show(subject: str, text: str) -> None:
-    print(f"{subject:<{_COLUMN}}" + text.replace("\n", "\n" + " " * _COLUMN), flush=True)
+def _show(subject: str, text: str) -> str:
+    row = f"{subject:<{_COLUMN}}" + text.replace("\n", "\n" + " " * _COLUMN)
+    print(row, flush=True)
+    return row
 
 
 def _try(step: str, options: Sequence[str]) -> subprocess.CompletedProcess[str]:
@@ -82,33 +105,40 @@ def _try(step: str, options: Sequence[str]) -> subprocess.CompletedProcess[str]:
         )
 
 
-def _arguments() -> dict[str, str]:
-    parser = _parser()
-    given = {name: text for name, text in vars(parser.parse_args()).items() if text is not None}
-    del given["command"]
-    try:
-        for name, text in given.items():
-            parsed(_flag(name), OPTIONS[name].parse, text)
-    except pytest.UsageError as error:
-        parser.error(str(error))
-    return given
-
-
-def main() -> int:
-    given = _arguments()
-    if (launch := launcher.detect()) and launch.rank:
-        return 0  # the first rank examines its own host
-    for subject, text in findings(given.get("mpiexec")):
-        _show(subject, text)
+def _examine(given: Mapping[str, str], record: dict[str, str]) -> int:
+    record["Machine"] = "\n".join(_show(*finding) for finding in findings(given.get("mpiexec")))
     if given.get("backend", "auto") == "auto":
-        given["backend"] = backends.choose()[0]
+        given = {**given, "backend": backends.choose()[0]}
     options = [f"{_flag(name, 'rocshmem-')}={text}" for name, text in given.items()]
     print(f"\nTrying the {given['backend']} backend:", flush=True)
     for step, advice in STEPS.items():
+        record[f"Step {step}"] = "interrupted"
         done = _try(step, options)
+        record[f"Step {step}"] = f"$ {shlex.join(done.args)}\n{done.stdout}status {done.returncode}"
         _show(step, "FAILED" if done.returncode else "ok")
         if done.returncode:
             print(f"\n{textwrap.indent(done.stdout.strip(), '    ')}\n")
             print(f"The {step} step failed. {advice}")
             return 1
     return 0
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if (launch := launcher.detect()) and launch.rank:
+        return 0  # the first rank examines its own host
+    given = {name: text for name in _PASSED_ON if (text := getattr(arguments, name)) is not None}
+    flags = (f"{_flag(name)}={text}" for name, text in given.items())
+    record = {"Command": shlex.join(["pytest-rocshmem", "doctor", *flags])}
+    try:
+        return _examine(given, record)
+    finally:  # also after Ctrl-C in a step that hangs
+        if arguments.bundle:
+            arguments.bundle.write_bytes(os.fsencode(bundle_text(record)))
+            print(f"\nWrote {arguments.bundle}. Read it before you attach it to a bug report.")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="pytest-rocshmem")
+    commands = parser.add_subparsers(required=True, dest="command")
+    add_arguments(commands.add_parser("doctor", help=SUMMARY))
+    return run(parser.parse_args())

@@ -26,14 +26,43 @@ def test_missing_launcher(project):
     assert "compile" not in lines
 
 
-def test_broken_compiler(project):
-    compiler = project.write("cxx", '#!/bin/sh\necho "no such luck"; test "$1" = --version\n')
-    compiler.chmod(0o755)
-    project.environment["CXX"] = str(compiler)
-    status, text, lines = doctor(project, "--backend=cpu", "--cache-dir=cache")
+def test_broken_compiler_and_its_bundle(project):
+    secrets = {
+        "DEPLOY_TOKEN": "s3cr3t",
+        "ROCSHMEM_LICENSE_KEY": "k-93127",
+        "DATABASE": "first line of it\nsecond line of it",
+        "PIN_PASSWORD": "z9",
+    }
+    script = '#!/bin/sh\necho "no such luck"; test "$1" = --version || { env; exit 1; }\n'
+    (compiler := project.write("cxx", script)).chmod(0o755)
+    project.environment |= secrets | {
+        "CXX": str(compiler),
+        "ROCSHMEM_DEBUG_LEVEL": "info",
+        "ROCM_MIRROR": "https://me:hunter2@example.org/rocm",
+    }
+    arguments = "--backend=cpu", "--cache-dir=cache", "--bundle=für Bugs.txt"
+    status, text, lines = doctor(project, *arguments)
     assert (status, lines["launch"], lines["compile"]) == (1, "ok", "FAILED")
     assert "The compile step failed. Use a compiler" in text
     assert "init" not in lines
+
+    bundle = (project.folder / "für Bugs.txt").read_text()
+    failing_step = bundle.partition("=== Step compile\n")[2]
+    assert f"\npytest {pytest.__version__}\n" in bundle
+    assert "\nROCSHMEM_DEBUG_LEVEL=info\n" in bundle
+    assert f"{compiler}: no such luck" in bundle
+    assert failing_step.startswith(f"$ {sys.executable} -m pytest")
+    assert "no such luck" in failing_step
+    for secret in ("s3cr3t", "k-93127", "line of it", "=z9", "hunter2"):
+        assert secret in text
+        assert secret not in bundle
+
+
+def test_bundle_that_cannot_be_written(project):
+    status, text, lines = doctor(project, "--bundle=nowhere/bundle.txt")
+    assert status == 2
+    assert "cannot write nowhere/bundle.txt" in text
+    assert "Python" not in lines
 
 
 @pytest.mark.parametrize("argument", ["--pes=0", "--backend=cuda"])
