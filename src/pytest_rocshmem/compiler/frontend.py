@@ -40,6 +40,8 @@ _FOR_THE_FILE = re.compile(r"-(I|L|l|D|U|isystem|iquote|idirafter|include|imacro
 _CONFIGURES_HEADERS = re.compile(r"_|HIP_|NDEBUG")
 _ONLY_HIP, _WITH_ROCSHMEM = "precompiled/hip.h", "precompiled/rocshmem.h"
 _MISSING_HEADER = re.compile(r"fatal error: '(.*)' file not found")
+# rocSHMEM's header includes MPI's if it can, and programs count on that.
+_NEEDS_MPI = re.compile(r"error: .*'(mpi\.h|MPI_\w+)'")
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class PortableFrontend(Frontend):
                 missing = _MISSING_HEADER.findall(str(error))
                 if missing == ["rocshmem.hpp needs precompiling"]:
                     header = _WITH_ROCSHMEM
-                elif missing != ["mpi.h"] or mpi or not (mpi := _mpi_folders()):
+                elif mpi or not _NEEDS_MPI.search(str(error)) or not (mpi := _mpi_folders()):
                     raise
 
     def precompiled_inputs(self) -> list[Watched]:

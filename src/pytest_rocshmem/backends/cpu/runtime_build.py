@@ -43,7 +43,7 @@ def compile_runtime(compiler: Compiler, work: Path, flags: Sequence[str] = ()) -
     # Two units, for two cores. The hooks go with the detector, so that it is inlined into them.
     detector = [*sorted(_HERE.glob("detector/*.cpp")), _HERE / "runtime/hooks.cpp"]
     others = sorted(set(_HERE.glob("runtime/*.cpp")) - set(detector))
-    units = {"detector": detector, "runtime": [NATIVE / "shim.cpp", *others]}
+    units = {"detector": detector, "runtime": [*sorted(NATIVE.glob("*.cpp")), *others]}
 
     def compile_unit(name: str) -> str:
         source = write_source(work / f"{name}.cpp", "".join(map(include_line, units[name])))

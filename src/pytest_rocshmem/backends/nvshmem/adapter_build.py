@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ...compiler.cache import Cache, Product
+from ...compiler.snapshot import file_state
 from ...compiler.tools import include_line, run_compiler, sources_digest, write_source
 from ..interface import INCLUDE, NATIVE
 from .installation import Installation
@@ -21,7 +24,9 @@ Part = tuple[str, ...]  # a file of the adapter, and its flags
 class Adapter:
     def __init__(self, installation: Installation, architecture: str, cache: Cache) -> None:
         self._installation, self._architecture, self._cache = installation, architecture, cache
-        self.identity = installation, architecture, sources_digest(_ADAPTER, NATIVE, INCLUDE)
+        self._library = installation.home / "lib/libnvshmem_device.a"
+        sources = sources_digest(_ADAPTER, NATIVE, INCLUDE), file_state(str(self._library))
+        self.identity = installation, architecture, sources
 
     def _nvcc(self, work: Path, *arguments: str) -> None:
         # nvcc splits its arguments at commas and hands them to a shell, so paths go another way.
@@ -46,14 +51,25 @@ class Adapter:
 
         return self._cache.get((self.identity, part), build).file
 
+    def link(self, work: Path, cubins: Sequence[str], parts: Sequence[Part], output: str) -> None:
+        """Link cubins of the folder `work` with these parts, and with NVSHMEM."""
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            files = [*pool.map(self.part, parts), self._library]
+        for file in files:  # nvlink splits its arguments at commas
+            (work / file.name).symlink_to(file)
+        inputs = *cubins, *(file.name for file in files)
+        nvlink = self._installation.toolkit_file("nvlink")
+        run_compiler(nvlink, f"-arch={self._architecture}", *inputs, "-o", output, cwd=work)
+
     def host_library(self) -> Path:
         return self._cache.get(
             (self.identity, "host"), lambda work: Product(self.compile_host(work))
         ).file
 
     def compile_host(self, work: Path, *flags: str) -> Path:
-        sources = include_line(_ADAPTER / "host.cpp") + include_line(NATIVE / "shim.cpp")
-        write_source(work / "host.cpp", sources)
+        self.link(work, [], [("host_atomic.cu",), ("device.cu",)], "host_atomic.cubin")
+        sources = sorted((*_ADAPTER.glob("*.cpp"), *NATIVE.glob("*.cpp")))
+        write_source(work / "host.cpp", "".join(map(include_line, sources)))
         warnings = ",".join(("-fPIC", "-fvisibility=hidden", "-Wall", "-Wextra", *flags))
         # NVSHMEM's and CUDA's symbols stay undefined; both are loaded first.
         build = ("-O2", "-shared", "-cudart", "none", "-cudadevrt", "none", "-Xcompiler", warnings)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ...compiler import ir
 from ...compiler.cache import Cache
 from ...compiler.declarations import KernelDeclaration
 from ...compiler.frontend import Options, PortableFrontend
-from ...compiler.snapshot import file_state
 from ...compiler.tools import run_compiler
 from ..interface import INCLUDE, Linked, Toolchain
 from .adapter_build import MAX_REGISTERS, Adapter
@@ -24,10 +21,9 @@ _TRIPLE = "nvptx64-nvidia-cuda"
 class PtxToolchain(Toolchain):
     def __init__(self, installation: Installation, architecture: str, cache: Cache) -> None:
         self._installation, self._architecture, self._cache = installation, architecture, cache
-        self._library = installation.home / "lib/libnvshmem_device.a"
         self.adapter = Adapter(installation, architecture, cache)
         self.frontend = self._frontend = PortableFrontend(cache, 32, INCLUDE)
-        self.identity = self.adapter.identity, file_state(str(self._library))
+        self.identity = self.adapter.identity
 
     def link(
         self, module: ir.Module, kernels: Sequence[KernelDeclaration], options: Options, work: Path
@@ -65,15 +61,5 @@ class PtxToolchain(Toolchain):
         target, tool = f"-arch={self._architecture}", self._installation.toolkit_file
         assembling = "-c", f"-maxrregcount={MAX_REGISTERS}", "kernels.ptx", "-o", "kernels.cubin"
         run_compiler(tool("ptxas"), target, *assembling, cwd=work)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            inputs = [Path("kernels.cubin"), *pool.map(self.adapter.part, parts), self._library]
-        # nvlink splits its arguments at commas.
-        names = [_link_into(work, file) for file in inputs]
-        run_compiler(tool("nvlink"), target, *names, "-o", "module.cubin", cwd=work)
+        self.adapter.link(work, ["kernels.cubin"], parts, "module.cubin")
         return Linked(work / "module.cubin", refused, shared_bytes)
-
-
-def _link_into(work: Path, file: Path) -> str:
-    if file.is_absolute():
-        (work / file.name).symlink_to(file)
-    return file.name

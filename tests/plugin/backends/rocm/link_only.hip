@@ -21,7 +21,6 @@ ANYWHERE(int, team_rank, TeamHandle)
 ANYWHERE(int, team_size, TeamHandle)
 ANYWHERE(int, translate, TeamHandle, int, TeamHandle)
 ANYWHERE(Pointer, peer_pointer, const void*, int)
-__host__ void global_exit(int) {}
 ANYWHERE(void, put, Scope, Completion, const Context&, void*, const void*, size_t, int)
 ANYWHERE(void, get, Scope, Completion, const Context&, void*, const void*, size_t, int)
 ANYWHERE(void, put_signal, Scope, Completion, const Context&, void*, const void*, size_t, uint64_t*,
@@ -35,10 +34,10 @@ ANYWHERE(void, fence, const Context&, const int*, size_t)
 ANYWHERE(void, quiet, const Context&, const int*, size_t)
 ANYWHERE(void, barrier, Scope, const Context&, TeamHandle)
 ANYWHERE(void, sync, Scope, const Context&, TeamHandle)
-IN_KERNELS(int, reduce, Scope, rocshmem::ROCSHMEM_OP, Number, bool, const Context&, TeamHandle,
-           void*, const void*, size_t)
+ANYWHERE(int, reduce, Scope, rocshmem::ROCSHMEM_OP, Number, bool, const Context&, TeamHandle, void*,
+         const void*, size_t)
 IN_KERNELS(int, create_context, TeamHandle, Context*)
 IN_KERNELS(void, destroy_context, Context*)
-IN_KERNELS(void, exchange, Scope, Exchange, const Context&, TeamHandle, void*, const void*, size_t,
-           int)
+ANYWHERE(void, exchange, Scope, Exchange, const Context&, TeamHandle, void*, const void*, size_t,
+         int)
 }  // namespace pytest_rocshmem

@@ -1,9 +1,9 @@
-// rocSHMEM's host calls.
-#include <unistd.h>
-
+// rocSHMEM's host calls, other than those of native/host_calls.cpp.
+#include <host_primitives.hpp>
 #include <rocshmem/rocshmem.hpp>
 
 #include "contexts.hpp"
+#include "copying.hpp"
 #include "deadlock.hpp"
 #include "events.hpp"
 #include "memory.hpp"
@@ -22,9 +22,42 @@ void on_stream(hipStream_t stream, Task task) {
 
 }  // namespace
 
-void global_exit(int status) {
-  dprintf(STDERR_FILENO, "rocshmem_global_exit(%d) was called on PE %d\n", status, job.rank);
-  _exit(status);
+int world_rank() { return job.rank; }
+
+// Whoever calls this has the PEs meet afterwards, and before rocshmem_free.
+void* allocate(size_t bytes, size_t alignment, bool zeroed) {
+  if (alignment > heap_alignment) return nullptr;
+  void* const block = symmetric_heap().allocate(bytes, alignment);
+  if (block && zeroed)
+    guarded([&] { write_bytes(access_to(block, bytes, events::Kind::copy_dest), {nullptr, 0}); });
+  return block;
+}
+
+// Transfers reach all of a PE's memory as it is.
+bool register_buffer(void*, size_t) { return true; }
+void unregister_buffer(void*) {}
+
+void signal_on_stream(uint64_t* signal, uint64_t value, int op, int pe, hipStream_t stream) {
+  using namespace rocshmem;
+  on_stream(stream, [=] {
+    if (op == ROCSHMEM_SIGNAL_ADD) rocshmem_signal_add(signal, value, pe);
+    else rocshmem_signal_set(signal, value, pe);
+  });
+}
+
+void barrier_on_stream(TeamHandle team, hipStream_t stream) {
+  on_stream(stream, [=] { barrier(Scope::thread, default_context(), team); });
+}
+
+void sync_on_stream(TeamHandle team, hipStream_t stream) {
+  on_stream(stream, [=] { sync(Scope::thread, default_context(), team); });
+}
+
+void exchange_on_stream(Exchange kind, TeamHandle team, void* dest, const void* source,
+                        size_t bytes, int root, hipStream_t stream) {
+  on_stream(stream, [=] {
+    exchange(Scope::thread, kind, default_context(), team, dest, source, bytes, root);
+  });
 }
 
 int reduce_on_stream(rocshmem::ROCSHMEM_OP op, Number number, TeamHandle team, void* dest,
@@ -63,8 +96,6 @@ int rocshmem_hipmodule_init(hipModule_t, hipStream_t) { return ROCSHMEM_SUCCESS;
 // The memory goes with the process.
 void rocshmem_finalize() { hipDeviceSynchronize(); }
 
-// Python has the PEs meet around these, so they need no barrier of their own.
-void* rocshmem_malloc(size_t bytes) { return symmetric_heap().allocate(bytes); }
 void rocshmem_free(void* pointer) { symmetric_heap().release(pointer); }
 
 void rocshmem_putmem_on_stream(void* dest, const void* source, size_t bytes, int pe,
@@ -90,29 +121,6 @@ void rocshmem_signal_wait_until_on_stream(uint64_t* signal, int comparison, uint
 
 void rocshmem_quiet_on_stream(hipStream_t stream) {
   on_stream(stream, [] { rocshmem_quiet(); });
-}
-
-void rocshmem_barrier_all_on_stream(hipStream_t stream) {
-  on_stream(stream, [] { rocshmem_barrier_all(); });
-}
-
-void rocshmem_sync_all_on_stream(hipStream_t stream) {
-  on_stream(stream, [] { rocshmem_sync_all(); });
-}
-
-void rocshmem_alltoallmem_on_stream(rocshmem_team_t team, void* dest, const void* source,
-                                    size_t bytes, hipStream_t stream) {
-  on_stream(stream, [=] {
-    exchange(Scope::thread, Exchange::alltoall, default_context(), team, dest, source, bytes, 0);
-  });
-}
-
-void rocshmem_broadcastmem_on_stream(rocshmem_team_t team, void* dest, const void* source,
-                                     size_t bytes, int root, hipStream_t stream) {
-  on_stream(stream, [=] {
-    exchange(Scope::thread, Exchange::broadcast, default_context(), team, dest, source, bytes,
-             root);
-  });
 }
 
 }  // namespace rocshmem

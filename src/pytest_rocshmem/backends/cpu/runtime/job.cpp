@@ -16,8 +16,20 @@ Job job;
 namespace {
 
 constexpr size_t piece_alignment = 2 << 20;
+constexpr char mapping_attempt[] = "map the shared memory (is `ulimit -v` unlimited?)";
 
-size_t round_up(size_t bytes) { return (bytes + piece_alignment - 1) & ~(piece_alignment - 1); }
+size_t round_up(size_t bytes, size_t alignment = piece_alignment) {
+  return (bytes + alignment - 1) & ~(alignment - 1);
+}
+
+// Unused addresses for the heaps. Other threads' mappings would go into the slack above them.
+void* find_room(size_t bytes) {
+  const size_t padded = bytes + 3 * heap_alignment;
+  void* const room = mmap(nullptr, padded, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) fail_with_errno(mapping_attempt);
+  munmap(room, padded);
+  return (void*)round_up(uintptr_t(room) + heap_alignment, heap_alignment);
+}
 
 // Python has validated these.
 uint64_t setting(const char* name, uint64_t otherwise) {
@@ -40,9 +52,9 @@ void* Job::share(size_t bytes, void* address) {
   if (fallocate(file, 0, off_t(mapped) - 1, 1)) fail_with_errno("size the shared memory");
   void* piece = mmap(address, mapped - start, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
                      file, off_t(start));
-  if (piece == MAP_FAILED) fail_with_errno("map the shared memory (is `ulimit -v` unlimited?)");
+  if (piece == MAP_FAILED) fail_with_errno(mapping_attempt);
   errno = EADDRNOTAVAIL;
-  if (address && piece != address) fail_with_errno("map the checker's memory at its address");
+  if (address && piece != address) fail_with_errno("map the shared memory at its address");
   madvise(piece, mapped - start, MADV_DONTDUMP);
   return piece;
 }
@@ -64,8 +76,10 @@ void join_job(const rocshmem::rocshmem_init_attr_t& attributes) {
   job.max_teams = unsigned(setting("ROCSHMEM_MAX_NUM_TEAMS", 40));
   // Python enforces the heap's size. The slack is for the gaps between allocations.
   job.heap_bytes = round_up(2 * setting("ROCSHMEM_HEAP_SIZE", 1 << 30)) + (64 << 20);
-  job.bytes_per_pe = job.heap_bytes + round_up(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  job.memory = job.share<char>(attributes.nranks * job.bytes_per_pe);
+  const size_t device_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  job.bytes_per_pe = round_up(job.heap_bytes + device_bytes, heap_alignment);
+  const size_t bytes = attributes.nranks * job.bytes_per_pe;
+  job.memory = static_cast<char*>(job.share(bytes, find_room(bytes)));
   job.size = attributes.nranks;
 }
 

@@ -21,6 +21,7 @@ using std::max, std::min;
 
 constexpr int max_pes = 64;
 constexpr size_t granule = 256;  // allocations start on one, and keep a free one between them
+constexpr size_t heap_alignment = size_t(1) << 30;  // so an aligned offset is an aligned address
 
 enum class Check { off, on, strict };
 

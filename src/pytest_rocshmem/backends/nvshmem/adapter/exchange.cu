@@ -3,13 +3,15 @@
 
 namespace pytest_rocshmem {
 
-__device__ void exchange(Scope scope, Exchange kind, const Context&, TeamHandle team, void* dest,
-                         const void* source, size_t bytes, int root) {
+#ifdef __CUDA_ARCH__
+__host__ __device__ void exchange(Scope scope, Exchange kind, const Context&, TeamHandle team,
+                                  void* dest, const void* source, size_t bytes, int root) {
   if (kind == Exchange::broadcast)
     IN_SCOPE(scope, broadcastmem, native(team), dest, source, bytes, root);
   else if (kind == Exchange::alltoall)
     IN_SCOPE(scope, alltoallmem, native(team), dest, source, bytes);
   else IN_SCOPE(scope, fcollectmem, native(team), dest, source, bytes);
 }
+#endif
 
 }  // namespace pytest_rocshmem

@@ -1,55 +1,63 @@
-// rocSHMEM's host calls over NVSHMEM, and the HIP calls that the shim makes over CUDA's driver.
+// rocSHMEM's host calls over NVSHMEM, other than those of native/host_calls.cpp.
 #include <cuda.h>
 #include <nvshmem_host.h>
 
+#include <host_primitives.hpp>
 #include <rocshmem/rocshmem.hpp>
+#include <vector>
 
-#include "queries.hpp"
+#include "both_sides.hpp"
+#include "own_stream.hpp"
 #include "reductions.hpp"
 
-hipError_t hipMemcpyAsync(void* dest, const void* source, size_t bytes, hipMemcpyKind,
-                          hipStream_t stream) {
-  return hipError_t(cuMemcpyAsync(CUdeviceptr(dest), CUdeviceptr(source), bytes, stream));
-}
-
-hipError_t hipMemcpy2D(void* dest, size_t dest_pitch, const void* source, size_t source_pitch,
-                       size_t width, size_t height, hipMemcpyKind) {
-  CUDA_MEMCPY2D copy{};
-  copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
-  copy.srcDevice = CUdeviceptr(source);
-  copy.dstDevice = CUdeviceptr(dest);
-  copy.srcPitch = source_pitch;
-  copy.dstPitch = dest_pitch;
-  copy.WidthInBytes = width;
-  copy.Height = height;
-  return hipError_t(cuMemcpy2DUnaligned(&copy));
-}
-
-hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  return hipError_t(cuEventRecord(event, stream));
-}
-
-hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return hipError_t(cuStreamSynchronize(stream));
-}
-
-hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
-                                 unsigned grid_z, unsigned x, unsigned y, unsigned z,
-                                 unsigned shared_bytes, hipStream_t stream, void** arguments,
-                                 void**) {
-  return hipError_t(cuLaunchKernel(function, grid_x, grid_y, grid_z, x, y, z, shared_bytes, stream,
-                                   arguments, nullptr));
-}
-
-hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned grid_x,
-                                            unsigned grid_y, unsigned grid_z, unsigned x,
-                                            unsigned y, unsigned z, unsigned shared_bytes,
-                                            hipStream_t stream, void** arguments) {
-  return hipError_t(cuLaunchCooperativeKernel(function, grid_x, grid_y, grid_z, x, y, z,
-                                              shared_bytes, stream, arguments));
-}
+// host_atomic.cu, linked. adapter_build.py leaves it in the working folder.
+asm(".pushsection .rodata\n.balign 16\n"
+    "host_atomic_image: .incbin \"host_atomic.cubin\"\n.popsection");
+extern "C" __attribute__((visibility("hidden"))) const char host_atomic_image[];
 
 namespace pytest_rocshmem {
+namespace {
+
+CUfunction host_atomic;
+
+// Loading a module waits for the running kernels, so it cannot be left until the first atomic.
+int load_host_atomic() {
+  CUmodule module;
+  if (CUresult status = cuModuleLoadData(&module, host_atomic_image)) return status;
+  if (int status = rocshmem::rocshmem_hipmodule_init(module)) return status;
+  return cuModuleGetFunction(&host_atomic, module, "host_atomic");
+}
+
+int enqueue_reduction(rocshmem::ROCSHMEM_OP op, Number number, bool scatter, TeamHandle team,
+                      void* dest, const void* source, size_t count, hipStream_t stream) {
+#define CASE(tag, T, name, OP_NAME)                                               \
+  if (number == Number::tag && op == rocshmem::OP_NAME)                           \
+    return (scatter ? nvshmemx_##name##_reducescatter_on_stream                   \
+                    : nvshmemx_##name##_reduce_on_stream)(native(team), (T*)dest, \
+                                                          (const T*)source, count, stream);
+  FOR_NATIVE_REDUCTIONS(CASE)
+#undef CASE
+  return rocshmem::ROCSHMEM_ERROR;
+}
+
+}  // namespace
+
+int world_rank() { return nvshmem_my_pe(); }
+
+void* allocate(size_t bytes, size_t alignment, bool zeroed) {
+  if (!bytes) return nullptr;
+  if (zeroed) return nvshmem_calloc(bytes, 1);
+  return alignment ? nvshmem_align(alignment, bytes) : nvshmem_malloc(bytes);
+}
+
+// NVSHMEM refuses to register its own heap.
+bool register_buffer(void* address, size_t bytes) {
+  return nvshmem_ptr(address, world_rank()) || !nvshmemx_buffer_register(address, bytes);
+}
+
+void unregister_buffer(void* address) {
+  if (!nvshmem_ptr(address, world_rank())) nvshmemx_buffer_unregister(address);
+}
 
 void put(Scope, Completion, const Context&, void* dest, const void* source, size_t bytes, int pe) {
   nvshmem_putmem(dest, source, bytes, pe);
@@ -59,17 +67,84 @@ void get(Scope, Completion, const Context&, void* dest, const void* source, size
   nvshmem_getmem(dest, source, bytes, pe);
 }
 
+void put_signal(Scope, Completion, const Context&, void* dest, const void* source, size_t bytes,
+                uint64_t* signal, uint64_t value, int op, int pe) {
+  const OwnStream stream;
+  rocshmem::rocshmem_putmem_signal_on_stream(dest, source, bytes, signal, value, op, pe, stream);
+}
+
+// NVSHMEM's host library has no atomics, so a kernel of one thread does each.
+uint64_t atomic(Atomic op, const Context&, void* dest, Number number, uint64_t value,
+                uint64_t expected, int pe) {
+  const OwnStream stream;
+  uint64_t* old = stream.result();
+  void* arguments[] = {&op, &dest, &number, &value, &expected, &pe, &old};
+  require(cuLaunchKernel(host_atomic, 1, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr));
+  stream.finish();
+  return *old;
+}
+
+uint64_t signal_fetch(Scope, const uint64_t* signal) {
+  uint64_t value;
+  OwnStream().read(&value, signal, sizeof value);
+  return value;
+}
+
+// NVSHMEM's host library has no waits either, so this looks at copies of the variables.
+size_t wait(Wait kind, Number number, const Condition& condition) {
+  const OwnStream stream;
+  return visit(number, [&](auto* type) {
+    using T = std::remove_pointer_t<decltype(type)>;
+    std::vector<T> seen(condition.count);
+    Condition on_copy = condition;
+    on_copy.ivars = seen.data();
+    size_t result = 0;
+    do stream.read(seen.data(), condition.ivars, seen.size() * sizeof(T));
+    while (!poll<T>(kind, on_copy, result));
+    return result;
+  });
+}
+
 void barrier(Scope, const Context&, TeamHandle team) { nvshmem_barrier(native(team)); }
 void sync(Scope, const Context&, TeamHandle team) { nvshmem_team_sync(native(team)); }
 
+void exchange(Scope, Exchange kind, const Context&, TeamHandle team, void* dest, const void* source,
+              size_t bytes, int root) {
+  exchange_on_stream(kind, team, dest, source, bytes, root, OwnStream());
+}
+
+// rocSHMEM does this through MPI, which touches a PE's buffers only once that PE has entered.
+int reduce(Scope, rocshmem::ROCSHMEM_OP op, Number number, bool scatter, const Context&,
+           TeamHandle team, void* dest, const void* source, size_t count) {
+  const OwnStream stream;
+  sync_on_stream(team, stream);
+  return enqueue_reduction(op, number, scatter, team, dest, source, count, stream);
+}
+
+void signal_on_stream(uint64_t* signal, uint64_t value, int op, int pe, hipStream_t stream) {
+  nvshmemx_signal_op_on_stream(signal, value, signal_op(op), pe, stream);
+}
+
+void barrier_on_stream(TeamHandle team, hipStream_t stream) {
+  nvshmemx_barrier_on_stream(native(team), stream);
+}
+
+void sync_on_stream(TeamHandle team, hipStream_t stream) {
+  nvshmemx_team_sync_on_stream(native(team), stream);
+}
+
+void exchange_on_stream(Exchange kind, TeamHandle team, void* dest, const void* source,
+                        size_t bytes, int root, hipStream_t stream) {
+  if (kind == Exchange::broadcast)
+    nvshmemx_broadcastmem_on_stream(native(team), dest, source, bytes, root, stream);
+  else if (kind == Exchange::alltoall)
+    nvshmemx_alltoallmem_on_stream(native(team), dest, source, bytes, stream);
+  else nvshmemx_fcollectmem_on_stream(native(team), dest, source, bytes, stream);
+}
+
 int reduce_on_stream(rocshmem::ROCSHMEM_OP op, Number number, TeamHandle team, void* dest,
                      const void* source, size_t count, hipStream_t stream) {
-#define CASE(tag, T, name, OP_NAME)                                                            \
-  if (number == Number::tag && op == rocshmem::OP_NAME)                                        \
-    return nvshmemx_##name##_reduce_on_stream(native(team), (T*)dest, (const T*)source, count, \
-                                              stream);
-  FOR_NATIVE_REDUCTIONS(CASE)
-  return rocshmem::ROCSHMEM_ERROR;
+  return enqueue_reduction(op, number, false, team, dest, source, count, stream);
 }
 
 }  // namespace pytest_rocshmem
@@ -92,14 +167,16 @@ int rocshmem_init_attr(unsigned, rocshmem_init_attr_t* given) {
   nvshmemx_init_attr_t attributes = NVSHMEMX_INIT_ATTR_INITIALIZER;
   if (int status = nvshmemx_set_attr_uniqueid_args(given->rank, given->nranks, &id, &attributes))
     return status;
-  return nvshmemx_hostlib_init_attr(NVSHMEMX_INIT_WITH_UNIQUEID, &attributes);
+  if (int status = nvshmemx_hostlib_init_attr(NVSHMEMX_INIT_WITH_UNIQUEID, &attributes))
+    return status;
+  OwnStream::start();
+  return load_host_atomic();
 }
 
 void rocshmem_finalize() { nvshmemx_hostlib_finalize(); }
 int rocshmem_hipmodule_init(hipModule_t module, hipStream_t) {
   return nvshmemx_cumodule_init(module);
 }
-void* rocshmem_malloc(size_t bytes) { return nvshmem_malloc(bytes); }
 void rocshmem_free(void* pointer) { nvshmem_free(pointer); }
 void rocshmem_team_destroy(rocshmem_team_t team) { nvshmem_team_destroy(native(team)); }
 
@@ -144,17 +221,5 @@ void rocshmem_signal_wait_until_on_stream(uint64_t* signal, int comparison, uint
 }
 
 void rocshmem_quiet_on_stream(hipStream_t stream) { nvshmemx_quiet_on_stream(stream); }
-void rocshmem_barrier_all_on_stream(hipStream_t stream) { nvshmemx_barrier_all_on_stream(stream); }
-void rocshmem_sync_all_on_stream(hipStream_t stream) { nvshmemx_sync_all_on_stream(stream); }
-
-void rocshmem_alltoallmem_on_stream(rocshmem_team_t team, void* dest, const void* source,
-                                    size_t bytes, hipStream_t stream) {
-  nvshmemx_alltoallmem_on_stream(native(team), dest, source, bytes, stream);
-}
-
-void rocshmem_broadcastmem_on_stream(rocshmem_team_t team, void* dest, const void* source,
-                                     size_t bytes, int root, hipStream_t stream) {
-  nvshmemx_broadcastmem_on_stream(native(team), dest, source, bytes, root, stream);
-}
 
 }  // namespace rocshmem

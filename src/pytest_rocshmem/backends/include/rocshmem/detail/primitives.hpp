@@ -90,7 +90,6 @@ __host__ __device__ int team_rank(TeamHandle);
 __host__ __device__ int team_size(TeamHandle);
 __host__ __device__ int translate(TeamHandle from, int pe, TeamHandle to);
 __host__ __device__ void* peer_pointer(const void* address, int pe);
-__host__ void global_exit(int status);
 
 __device__ int create_context(TeamHandle, Context*);
 __device__ void destroy_context(Context*);
@@ -115,14 +114,19 @@ __host__ __device__ void quiet(const Context&, const int* pes, size_t count);
 
 __host__ __device__ void barrier(Scope, const Context&, TeamHandle);
 __host__ __device__ void sync(Scope, const Context&, TeamHandle);
-__device__ void exchange(Scope, Exchange, const Context&, TeamHandle, void* dest,
-                         const void* source, size_t bytes, int root);
+__host__ __device__ void exchange(Scope, Exchange, const Context&, TeamHandle, void* dest,
+                                  const void* source, size_t bytes, int root);
+__host__ __device__ int reduce(Scope, rocshmem::ROCSHMEM_OP, Number, bool scatter, const Context&,
+                               TeamHandle, void* dest, const void* source, size_t count);
 
-__device__ int reduce(Scope, rocshmem::ROCSHMEM_OP, Number, bool scatter, const Context&,
-                      TeamHandle, void* dest, const void* source, size_t count);
-
+// The rest are the host's.
 int reduce_on_stream(rocshmem::ROCSHMEM_OP, Number, TeamHandle, void* dest, const void* source,
                      size_t count, hipStream_t);
+
+// native/host_calls.cpp builds these two from the others.
+void broadcast_from_host(TeamHandle, void* dest, const void* source, size_t bytes, int root);
+void broadcast_in_active_set(void* dest, const void* source, size_t bytes, int root, int start,
+                             int stride, int size, long* work);
 
 }  // namespace pytest_rocshmem
 #pragma GCC visibility pop

@@ -33,16 +33,16 @@
                  PRS_ put_signal(scope, PRS_ Completion::completion, ctx, dest, source,          \
                                  nelems* size, sig_addr, signal, sig_op, pe))
 
-#define PRS_TRANSFERS(put_name, get_name, T, size)                                                 \
-  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, put_name, put, blocking, T, size)         \
-  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, put_name##_nbi, put, nbi, T, size)        \
-  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, get_name, get, blocking, T, size)         \
-  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, get_name##_nbi, get, nbi, T, size)        \
-  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, PYTEST_ROCSHMEM_IN_KERNELS, put_name##_signal, blocking, T, size) \
-  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, PYTEST_ROCSHMEM_IN_KERNELS, put_name##_signal_nbi, nbi, T, size)
+#define PRS_TRANSFERS(put_name, get_name, T, size, SIGNALS_WHERE)                           \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, put_name, put, blocking, T, size)  \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, put_name##_nbi, put, nbi, T, size) \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, get_name, get, blocking, T, size)  \
+  PRS_EACH_SCOPE(PRS_TRANSFER, PYTEST_ROCSHMEM_ANYWHERE, get_name##_nbi, get, nbi, T, size) \
+  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, SIGNALS_WHERE, put_name##_signal, blocking, T, size)       \
+  PRS_EACH_SCOPE(PRS_PUT_SIGNAL, SIGNALS_WHERE, put_name##_signal_nbi, nbi, T, size)
 
 #define PRS_RMA(name, T, ...)                                                           \
-  PRS_TRANSFERS(name##_put, name##_get, T, sizeof(T))                                   \
+  PRS_TRANSFERS(name##_put, name##_get, T, sizeof(T), PYTEST_ROCSHMEM_IN_KERNELS)       \
   PRS_BOTH_FORMS(PYTEST_ROCSHMEM_ANYWHERE, void, name##_p, (T * dest, T value, int pe), \
                  PRS_ put_value(ctx, dest, PRS_ to_bits(value), sizeof(T), pe))         \
   PRS_BOTH_FORMS(PYTEST_ROCSHMEM_ANYWHERE, T, name##_g, (const T* source, int pe),      \
@@ -129,22 +129,30 @@
   PRS_SCOPED_EXCHANGES(void, wg, prefix, suffix, T, size) \
   PRS_SCOPED_EXCHANGES(int, wave, prefix, suffix, T, size)
 
-#define PRS_TYPED_EXCHANGES(name, T, ...)                                                         \
-  PRS_EXCHANGES(name##_, , T, sizeof(T))                                                          \
-  void rocshmem_ctx_##name##_broadcast(rocshmem_ctx_t, rocshmem_team_t, T* dest, const T* source, \
-                                       int nelems, int pe_root);
+#define PRS_TYPED_EXCHANGES(name, T, ...)                                                     \
+  PRS_EXCHANGES(name##_, , T, sizeof(T))                                                      \
+  inline void rocshmem_ctx_##name##_broadcast(rocshmem_ctx_t, rocshmem_team_t team, T* dest,  \
+                                              const T* source, int nelems, int pe_root) {     \
+    PRS_ broadcast_from_host(team, dest, source, nelems * sizeof(T), pe_root);                \
+  }                                                                                           \
+  inline void rocshmem_ctx_##name##_broadcast(rocshmem_ctx_t, T* dest, const T* source,       \
+                                              int nelems, int pe_root, int pe_start,          \
+                                              int log_pe_stride, int pe_size, long* p_sync) { \
+    PRS_ broadcast_in_active_set(dest, source, nelems * sizeof(T), pe_root, pe_start,         \
+                                 1 << log_pe_stride, pe_size, p_sync);                        \
+  }
 
-#define PRS_REDUCTION(name, scope, T, op, scatter)                                                 \
-  PYTEST_ROCSHMEM_IN_KERNELS int rocshmem_ctx_##name##_##scope(                                    \
-      rocshmem_ctx_t ctx, rocshmem_team_t team, T* dest, const T* source, int nreduce) {           \
+#define PRS_REDUCTION(WHERE, name, scope, T, op, scatter)                                          \
+  WHERE int rocshmem_ctx_##name(rocshmem_ctx_t ctx, rocshmem_team_t team, T* dest,                 \
+                                const T* source, int nreduce) {                                    \
     return PRS_ reduce(PRS_ Scope::scope, op, PRS_ number_of<T>, scatter, ctx, team, dest, source, \
                        nreduce);                                                                   \
   }
 
-#define PRS_REDUCTION_FORMS(name, T, op, scatter) \
-  PRS_REDUCTION(name, wg, T, op, scatter)         \
-  PRS_REDUCTION(name, wave, T, op, scatter)       \
-  int rocshmem_ctx_##name(rocshmem_ctx_t, rocshmem_team_t, T* dest, const T* source, int nreduce);
+#define PRS_REDUCTION_FORMS(name, T, op, scatter)                              \
+  PRS_REDUCTION(PYTEST_ROCSHMEM_IN_KERNELS, name##_wg, wg, T, op, scatter)     \
+  PRS_REDUCTION(PYTEST_ROCSHMEM_IN_KERNELS, name##_wave, wave, T, op, scatter) \
+  PRS_REDUCTION(inline, name, thread, T, op, scatter)
 
 #define PRS_REDUCTIONS(name, T, suffix, op)                                                   \
   PRS_REDUCTION_FORMS(name##suffix, T, op, false)                                             \
@@ -172,7 +180,7 @@
 
 namespace rocshmem {
 
-PRS_TRANSFERS(putmem, getmem, void, 1)
+PRS_TRANSFERS(putmem, getmem, void, 1, PYTEST_ROCSHMEM_ANYWHERE)
 ROCSHMEM_FOR_ALL_TYPES(PRS_RMA, )
 ROCSHMEM_FOR_STANDARD_ATOMIC_TYPES(PRS_STANDARD_ATOMICS, )
 ROCSHMEM_FOR_EXTENDED_ATOMIC_TYPES(PRS_EXTENDED_ATOMICS, )

@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "../rocshmem_config.h"
+
 #define ROCSHMEM_MAJOR_VERSION 1
 #define ROCSHMEM_MINOR_VERSION 4
 #define ROCSHMEM_MAX_NAME_LEN 64
@@ -14,7 +16,7 @@
 
 namespace rocshmem {
 
-constexpr char VERSION[] = "3.8.0";  // the release whose calls these headers follow
+constexpr char VERSION[] = ROCSHMEM_VERSION;
 
 enum ROCSHMEM_STATUS { ROCSHMEM_SUCCESS, ROCSHMEM_ERROR };
 enum ROCSHMEM_OP {
@@ -44,10 +46,17 @@ enum rocshmem_thread_ops {
   ROCSHMEM_THREAD_MULTIPLE
 };
 enum rocshmem_team_configs { ROCSHMEM_TEAM_DEFAULT_CONFIGS, ROCSHMEM_TEAM_NUM_CONTEXTS };
+enum class BackendType { GDA_BACKEND, RO_BACKEND, IPC_BACKEND };
 
 constexpr int ROCSHMEM_CTX_ZERO = 0, ROCSHMEM_CTX_NOSTORE = 1, ROCSHMEM_CTX_SERIALIZED = 2,
               ROCSHMEM_CTX_WG_PRIVATE = 4, ROCSHMEM_CTX_SHARED = 8;
 constexpr unsigned ROCSHMEM_INIT_WITH_MPI_COMM = 0, ROCSHMEM_INIT_WITH_UNIQUEID = 1;
+
+// For the work arrays of OpenSHMEM's older collectives.
+constexpr size_t ROCSHMEM_SYNC_VALUE = 0, ROCSHMEM_REDUCE_MIN_WRKDATA_SIZE = 1024,
+                 ROCSHMEM_BARRIER_SYNC_SIZE = 256, ROCSHMEM_REDUCE_SYNC_SIZE = 256,
+                 ROCSHMEM_BCAST_SYNC_SIZE = 256, ROCSHMEM_ALLTOALL_SYNC_SIZE = 513,
+                 ROCSHMEM_FCOLLECT_SYNC_SIZE = 513;
 
 using rocshmem_team_t = uint64_t*;
 

@@ -17,10 +17,22 @@ __host__ __device__ int translate(TeamHandle from, int pe, TeamHandle to) {
   return nvshmem_team_translate_pe(native(from), pe, native(to));
 }
 
-__host__ void global_exit(int status) {
-  printf("rocshmem_global_exit(%d) was called on PE %d\n", status, nvshmem_my_pe());
-  // NVSHMEM's own call waits for the running kernels of all PEs. The runner ends the others.
-  _Exit(status);
+__host__ __device__ void put_value(const Context& ctx, void* dest, uint64_t bits, size_t bytes,
+                                   int pe) {
+  pe = world_pe(ctx, pe);
+  if (bytes == 8) nvshmem_uint64_p((uint64_t*)dest, bits, pe);
+  else if (bytes == 4) nvshmem_uint32_p((uint32_t*)dest, uint32_t(bits), pe);
+  else if (bytes == 2) nvshmem_uint16_p((uint16_t*)dest, uint16_t(bits), pe);
+  else nvshmem_uint8_p((uint8_t*)dest, uint8_t(bits), pe);
+}
+
+__host__ __device__ uint64_t get_value(const Context& ctx, const void* source, size_t bytes,
+                                       int pe) {
+  pe = world_pe(ctx, pe);
+  if (bytes == 8) return nvshmem_uint64_g((const uint64_t*)source, pe);
+  if (bytes == 4) return nvshmem_uint32_g((const uint32_t*)source, pe);
+  if (bytes == 2) return nvshmem_uint16_g((const uint16_t*)source, pe);
+  return nvshmem_uint8_g((const uint8_t*)source, pe);
 }
 
 __host__ __device__ void fence(const Context&, const int*, size_t) { nvshmem_fence(); }
