@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import operator
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
 
 from ..errors import MisuseError
 from ..runner.rendezvous import Place
-from .array import Allocation, Array, device_address, element_type, transfer_size
+from .array import Allocation, Array, device_address, transfer_size
+from .dtypes import element_type
 from .layout import Layout
 from .lifetime import Lifetime
+from .loans import Reclaimer
 from .runtime import Runtime
 from .stream import Stream, optional_handle
+from .values import to_numpy
 
 ShapeLike = int | Sequence[int]
 
@@ -32,26 +35,24 @@ class Allocator(ABC):
     def __init__(self, runtime: Runtime, lifetime: Lifetime | None = None) -> None:
         self._runtime, self._own_lifetime = runtime, lifetime
 
-    def empty(self, shape: ShapeLike, dtype: DTypeLike = float) -> Array:
+    def empty(self, shape: ShapeLike, dtype: Any = float) -> Array:
         __tracebackhide__ = True
         return self._make(shape, dtype, self._poison)
 
-    def zeros(self, shape: ShapeLike, dtype: DTypeLike = float) -> Array:
+    def zeros(self, shape: ShapeLike, dtype: Any = float) -> Array:
         __tracebackhide__ = True
         return self._make(shape, dtype, partial(self._fill, 0))
 
-    def full(
-        self, shape: ShapeLike, fill_value: ArrayLike, dtype: DTypeLike | None = None
-    ) -> Array:
+    def full(self, shape: ShapeLike, fill_value: Any, dtype: Any = None) -> Array:
         __tracebackhide__ = True
-        value = np.asarray(fill_value, dtype)
+        value = to_numpy(fill_value, dtype, self._runtime)
         if value.size == 1 and len(set(value.tobytes())) == 1:
             return self._make(shape, value.dtype, partial(self._fill, value.tobytes()[0]))
-        return self.array(np.full(shape, value))
+        return self.array(np.full(shape, value), value.dtype)
 
-    def array(self, object: ArrayLike, dtype: DTypeLike | None = None) -> Array:
+    def array(self, object: Any, dtype: Any = None) -> Array:
         __tracebackhide__ = True
-        values = np.asarray(object, dtype)
+        values = to_numpy(object, dtype, self._runtime)
         return self._make(values.shape, values.dtype, lambda array: array.__setitem__(..., values))
 
     @property
@@ -71,9 +72,7 @@ class Allocator(ABC):
         if array.nbytes:
             self._runtime.device.fill(array.ptr, byte, array.nbytes)
 
-    def _make(
-        self, shape: ShapeLike, dtype: DTypeLike, initialize: Callable[[Array], None]
-    ) -> Array:
+    def _make(self, shape: ShapeLike, dtype: Any, initialize: Callable[[Array], None]) -> Array:
         __tracebackhide__ = True
         self._runtime.refuse_while_recording("an allocation")
         extents = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
@@ -90,15 +89,21 @@ class Allocator(ABC):
     def _allocate(self, nbytes: int) -> Allocation: ...
 
 
+_device_reclaimer = Reclaimer()
+
+
+@cache
+def _heap_reclaimer(runtime: Runtime) -> Reclaimer:
+    return Reclaimer(lambda here: any(runtime.rendezvous.meet(Place.RELEASE, here)))
+
+
 class SymmetricAllocator(Allocator):
     """Every PE must make the same calls. An array is ready on all of them when its call returns."""
 
     def __repr__(self) -> str:
         return "<symmetric>"
 
-    def _make(
-        self, shape: ShapeLike, dtype: DTypeLike, initialize: Callable[[Array], None]
-    ) -> Array:
+    def _make(self, shape: ShapeLike, dtype: Any, initialize: Callable[[Array], None]) -> Array:
         __tracebackhide__ = True
         array = super()._make(shape, dtype, initialize)
         self._runtime.rendezvous.meet(Place.ALLOCATION)
@@ -111,6 +116,10 @@ class SymmetricAllocator(Allocator):
         if len(set(sizes)) > 1:
             asked = ", ".join(f"{size:,} on PE {rank}" for rank, size in enumerate(sizes))
             raise MisuseError(f"asymmetric allocation: the PEs ask for different bytes: {asked}")
+        reclaimer = _heap_reclaimer(runtime)
+        if reclaimer.overdue and runtime.heap_used + nbytes > runtime.heap_size:
+            gc.collect()  # a traceback's cycle may be all that holds a tensor
+            reclaimer.reclaim()
         # Counted here, because NVSHMEM's heap grows until the GPU is full, and then exits.
         fits = runtime.heap_used + nbytes <= runtime.heap_size
         address = runtime.shim.malloc(max(nbytes, 1)) if fits else 0
@@ -119,9 +128,11 @@ class SymmetricAllocator(Allocator):
                 f"the symmetric heap is exhausted: {nbytes:,} bytes are wanted, with "
                 f"{runtime.heap_used:,} of {runtime.heap_size:,} in use. Raise it with "
                 "--rocshmem-heap-size or @pytest.mark.rocshmem(heap_size=...)."
+                + " Tensors still hold the memory of earlier arrays."
+                * bool(reclaimer.overdue)
             )
         runtime.heap_used += nbytes
-        lifetime.memory.append(partial(self._free, address, nbytes))
+        reclaimer.add(address, partial(self._free, address, nbytes), lifetime)
         return Allocation(runtime, address, lifetime, "symmetric")
 
     def _free(self, address: int, nbytes: int) -> None:
@@ -149,7 +160,7 @@ class DeviceAllocator(Allocator):
         __tracebackhide__ = True
         device, lifetime = self._runtime.device, self._lifetime
         address = device.malloc(min(max(nbytes, 1), 2**62))
-        lifetime.memory.append(partial(device.free, address))
+        _device_reclaimer.add(address, partial(device.free, address), lifetime)
         return Allocation(self._runtime, address, lifetime, "device")
 
     def copy(self, dest: Array, source: Array, *, stream: Stream | None = None) -> None:

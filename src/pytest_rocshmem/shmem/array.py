@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
+from . import dlpack
+from .dtypes import element_type, is_from_ml_dtypes, is_pointer
 from .layout import Layout
 from .lifetime import Lifetime
 from .runtime import Runtime
+from .values import DeviceArray, for_numpy
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,10 @@ class Allocation:
     address: int
     lifetime: Lifetime
     kind: str  # "symmetric", "device" or "peer"
+    counterpart: int | None = None  # of a peer's symmetric memory: the address of this PE's
 
 
-class Array:
+class Array(DeviceArray):
     def __init__(self, allocation: Allocation, layout: Layout, dtype: np.dtype[Any]) -> None:
         self.allocation, self.layout, self.dtype = allocation, layout, dtype
         self.shape = layout.shape
@@ -34,6 +39,10 @@ class Array:
     def __repr__(self) -> str:
         # No values: pytest prints arguments after a failure, when reading them might never return.
         return f"<{self.allocation.kind} array of {self.dtype}, shape {self.shape}>"
+
+    def __str__(self) -> str:
+        """An element shows its value, as in the table of a failed pytest.approx."""
+        return repr(self) if self.shape else str(self.numpy())
 
     @property
     def ndim(self) -> int:
@@ -55,7 +64,7 @@ class Array:
             raise ValueError("this needs contiguous elements, and the array is a strided view")
         return self.ptr
 
-    def view(self, dtype: DTypeLike) -> Array:
+    def view(self, dtype: Any) -> Array:
         new = element_type(dtype)
         if new.itemsize == self.dtype.itemsize:
             return Array(self.allocation, self.layout, new)
@@ -83,16 +92,18 @@ class Array:
         address = own.runtime.shim.ptr(own.address, check_rank("target", target, own.runtime.n_pes))
         if not address:
             return None
-        return Array(
-            Allocation(own.runtime, address, own.lifetime, "peer"), self.layout, self.dtype
-        )
+        peers = Allocation(own.runtime, address, own.lifetime, "peer", own.address)
+        return Array(peers, self.layout, self.dtype)
 
     def __getitem__(self, index: Any) -> Array:
         return Array(self.allocation, self.layout.select(index), self.dtype)
 
-    def __setitem__(self, index: Any, values: ArrayLike) -> None:
+    def __setitem__(self, index: Any, values: Any) -> None:
         __tracebackhide__ = True
         part = self[index]
+        if isinstance(values, Array) and values.shape == part.shape and is_pointer(values.dtype):
+            values = values.numpy()  # table[0] = table[1] copies a pointer
+        values = for_numpy(values, self.dtype, self.allocation.runtime)
         if isinstance(values, np.ndarray) and (values.shape, values.dtype) == (
             part.shape,
             part.dtype,
@@ -150,6 +161,40 @@ class Array:
             "stream": 1,  # the default stream, which waits for ours
         }
 
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.DEVICE_TYPES[self.allocation.runtime.backend], 0
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Shares the memory, after the earlier work of this PE's streams unless `stream` is -1."""
+        __tracebackhide__ = True
+        own, device = self.allocation, self.__dlpack_device__()
+        wanted = device if dl_device is None else tuple(dl_device)
+        if copy or wanted != device:
+            if wanted != dlpack.HOST or copy is False:
+                raise BufferError("an array is shared on its own device, or copied to the host")
+            return dlpack.capsule(self.numpy().copy(), dlpack.HOST, max_version)
+        if own.kind == "peer" and own.counterpart is None:
+            raise BufferError(
+                "an array from ipc_open cannot be shared, since its owner may free it under the "
+                "tensor; copy it with device.array()"
+            )
+        axes = zip(self.shape, self.layout.strides, strict=True)
+        if any(length > 1 and stride < 0 for length, stride in axes):
+            raise BufferError("a reversed view cannot be shared, since torch cannot represent it")
+        layout = self.layout._replace(strides=tuple(map(abs, self.layout.strides)))
+        lent = dlpack.lend(own.counterpart or own.address, self.ptr, layout, self.dtype)
+        if stream != -1:
+            own.runtime.refuse_while_recording("making a tensor of an array")
+            own.runtime.device.synchronize()
+        return dlpack.capsule(lent, device, max_version)
+
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("len() of an array with no axes")
@@ -157,27 +202,43 @@ class Array:
 
     def __iter__(self) -> Iterator[Any]:
         __tracebackhide__ = True
-        return iter(self.numpy())
+        return iter(self._widened())
+
+    def _widened(self) -> NDArray[Any]:
+        """Beside fp8 or bfloat16, pytest.approx would round what it expects, and miss an error."""
+        __tracebackhide__ = True
+        values = self.numpy()
+        return np.array(values.tolist()) if is_from_ml_dtypes(self.dtype) else values
+
+    def _compare(self, comparison: Callable[[Any, Any], Any], other: object) -> Any:
+        __tracebackhide__ = True
+        is_approx = getattr(other, "__array_ufunc__", ...) is None  # it compares by itself
+        values = self._widened() if is_approx else self.numpy()
+        return comparison(values, for_numpy(other, None, self.allocation.runtime))
 
     def __eq__(self, other: object) -> Any:
         __tracebackhide__ = True
-        return self.numpy() == other
+        return self._compare(operator.eq, other)
 
     def __ne__(self, other: object) -> Any:
         __tracebackhide__ = True
-        return self.numpy() != other
+        return self._compare(operator.ne, other)
 
-    def __lt__(self, other: Any) -> Any:
-        return self.numpy() < other
+    def __lt__(self, other: object) -> Any:
+        __tracebackhide__ = True
+        return self._compare(operator.lt, other)
 
-    def __le__(self, other: Any) -> Any:
-        return self.numpy() <= other
+    def __le__(self, other: object) -> Any:
+        __tracebackhide__ = True
+        return self._compare(operator.le, other)
 
-    def __gt__(self, other: Any) -> Any:
-        return self.numpy() > other
+    def __gt__(self, other: object) -> Any:
+        __tracebackhide__ = True
+        return self._compare(operator.gt, other)
 
-    def __ge__(self, other: Any) -> Any:
-        return self.numpy() >= other
+    def __ge__(self, other: object) -> Any:
+        __tracebackhide__ = True
+        return self._compare(operator.ge, other)
 
     def __bool__(self) -> bool:
         __tracebackhide__ = True
@@ -188,14 +249,6 @@ class Array:
 
     def __float__(self) -> float:
         return float(self.numpy().item())
-
-
-def element_type(dtype: DTypeLike) -> np.dtype[Any]:
-    __tracebackhide__ = True
-    chosen = np.dtype(dtype)
-    if chosen.hasobject or not chosen.isnative or not chosen.itemsize or chosen.shape:
-        raise TypeError(f"a device array needs a plain dtype in native byte order, not {chosen!r}")
-    return chosen
 
 
 def check_rank(name: str, rank: Any, count: int) -> int:

@@ -8,11 +8,6 @@ from hypothesis.extra import numpy as np_strategies
 from numpy.testing import assert_array_equal
 
 
-@pytest.fixture(params=["symmetric", "device"])
-def memory(request, symmetric, device):
-    return {"symmetric": symmetric, "device": device}[request.param]
-
-
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
