@@ -57,6 +57,7 @@ class Properties:
     wall_clock_rate: float  # of wall_clock64, in Hz
     is_gpu: bool
     library_version: tuple[int, ...] = ()  # the cpu backend has none
+    transport: str = ""  # on rocm, which of rocSHMEM's own backends runs: ipc, gda or ro
 
 
 class Linked(NamedTuple):
