@@ -3,11 +3,24 @@ set -eu
 cd "$(dirname "$0")"
 venv="$PWD/.venv"
 
-# On a cluster, set EXTRAS without mpich: that wheel would hide the site's own MPI.
-extras=dev,mpich
+# The mpich wheel would hide a site's own MPI, so it is only for a machine that has none.
+[ -z "${MPI_HOME:-}" ] || PATH="$MPI_HOME/bin:$PATH"
+outside_venv=$(printf %s "$PATH" | tr : '\n' | grep -vxF "$venv/bin" | paste -sd :)
+site_mpirun=$(PATH=$outside_venv && mpirun --version >/dev/null 2>&1 && command -v mpirun) || true
+extras=dev
+[ -n "$site_mpirun${MPI4PY_LIBMPI:-}" ] || extras="$extras,mpich"
 [ -e /dev/kfd ] && extras="$extras,rocm"
 [ -e /dev/nvidiactl ] && extras="$extras,nvshmem"
 extras="${EXTRAS:-$extras}"
+
+case "$extras" in
+*mpich*) ;;
+*) # mpi4py looks beside that mpirun, and then, for the empty entry, where the system does.
+  if [ -n "$site_mpirun" ]; then
+    prefix=$(dirname "$(dirname "$(readlink -f "$site_mpirun")")")
+    export MPI4PY_LIBMPI="${MPI4PY_LIBMPI:-$prefix/lib64:$prefix/lib:}"
+  fi ;;
+esac
 
 wanted="$PWD $extras $(cksum <pyproject.toml)"
 if [ "$(cat "$venv/installed" 2>/dev/null)" != "$wanted" ]; then
