@@ -32,6 +32,7 @@ class PE:
         self.max_resident_workgroups = runtime.properties.max_resident_workgroups
         self.wall_clock_rate = runtime.properties.wall_clock_rate
         self.library_version = runtime.properties.library_version
+        self.transport = runtime.properties.transport
         self.world = Team(runtime, runtime.shim.team_world())
 
     def __repr__(self) -> str:
@@ -126,17 +127,21 @@ class PE:
     def _call(self, name: str, stream: Stream | None, *arguments: int) -> None:
         __tracebackhide__ = True
         runtime = self._runtime
-        if stream is None:
-            runtime.refuse_while_recording(f"pe.{name}() without stream=")
-            function = getattr(runtime.shim, name)
-            if name in _BARRIERS:
-                runtime.rendezvous.wait_for_all(function)
-            else:
-                function(*arguments)
-            runtime.device.check(runtime.library.checker.status(), f"a {name}")
+        on_stream = getattr(runtime.shim, f"{name}_on_stream")
+        if stream is not None:
+            runtime.enqueue(f"a {name}", on_stream, handle_of(stream), *arguments)
+            return
+        runtime.refuse_while_recording(f"pe.{name}() without stream=")
+        if name in _BARRIERS:
+            runtime.rendezvous.wait_for_all(getattr(runtime.shim, name))
+        elif self.transport == "gda":
+            # There the host's own calls abort, unless rocSHMEM was started through MPI.
+            runtime.submit(f"a {name}", on_stream, None, *arguments)
+            if name == "put":  # the host's barrier completes nothing that a kernel has sent
+                self.quiet()
         else:
-            function = getattr(runtime.shim, f"{name}_on_stream")
-            runtime.enqueue(f"a {name}", function, handle_of(stream), *arguments)
+            getattr(runtime.shim, name)(*arguments)
+        runtime.device.check(runtime.library.checker.status(), f"a {name}")
 
 
 def _signal(signal: Array, value: int) -> tuple[int, int]:

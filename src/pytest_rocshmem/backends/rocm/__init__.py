@@ -47,12 +47,19 @@ class Backend(interface.Backend):
         if "error" in gpu:
             raise SetupError(gpu["error"])
         installation = Installation.find()
-        installation.check_transport()
+        installation.transport()
         installation.check_architecture(gpu["architecture"])
         return interface.Description(
             device=f"{gpu['name']} ({gpu['architecture']})",
             library=f"rocSHMEM {installation.config['ROCSHMEM_VERSION']}",
-            files={"compiler": installation.compiler, "library": str(installation.archive)},
+            files={
+                "compiler": installation.compiler,
+                "compiler's version": installation.compiler_version.splitlines()[0],
+                "library": str(installation.archive),
+                "built with": " ".join(
+                    f"{name}={value}".rstrip("=") for name, value in installation.config.items()
+                ),
+            },
         )
 
     def open(self, locality: interface.Locality, cache: Cache) -> interface.Library:
@@ -61,7 +68,8 @@ class Backend(interface.Backend):
         from .toolchain import ClangToolchain
 
         installation = Installation.find()
-        installation.check_transport()  # a test's marker may have chosen it
+        transport = installation.transport(locality.spans_hosts)  # a test's marker may choose it
+        installation.check_mpi(transport)
         # The shim makes a host context. With the default of one, rocSHMEM would overrun its pool.
         os.environ.setdefault("ROCSHMEM_MAX_NUM_HOST_CONTEXTS", "2")
         # Streams that share a queue wait for each other, and by default there are four.
@@ -73,7 +81,7 @@ class Backend(interface.Backend):
             device,
             Shim(loaded),
             toolchain,
-            replace(properties, library_version=installation.version),
+            replace(properties, library_version=installation.version, transport=transport),
             loaded=loaded,
             declared=toolchain.declared(),
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import re
 import shlex
@@ -14,10 +15,12 @@ from pathlib import Path
 
 from ...compiler.tools import ask
 from ...errors import SetupError
+from ...runner import mpi
 
 OLDEST = (3, 5)
 _RUNTIME = "lib/libamdhip64.so"
 _CONFIG = "include/rocshmem/rocshmem_config.h"
+_TRANSPORTS = ("gda", "ro", "ipc")  # a build that lacks one always runs the first that it has
 _DEFAULT_ROCM = Path("/opt/rocm")
 
 
@@ -67,7 +70,10 @@ class Installation:
                 f"{home} holds rocSHMEM {config.get('ROCSHMEM_VERSION', 'from before 3.3')}, and "
                 f"{OLDEST[0]}.{OLDEST[1]} or newer is needed. Set ROCSHMEM_HOME to a newer one."
             )
-        if not (archive := next(home.glob("lib*/librocshmem.a"), None)):
+        if (
+            not (archive := next(home.glob("lib*/librocshmem.a"), None))
+            or not archive.stat().st_size
+        ):
             raise SetupError(
                 f"{home} has rocSHMEM's headers but no lib/librocshmem.a. Run `cmake --install` "
                 "on the build, and set ROCSHMEM_HOME to the prefix."
@@ -80,19 +86,40 @@ class Installation:
             )
         return cls(rocm, compiler, ask(compiler, "--version"), home, archive, version, config)
 
+    def archive_contains(self, text: bytes) -> bool:
+        with (
+            self.archive.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
+            return content.find(text) >= 0
+
     @property
     def transports(self) -> list[str]:
-        """What rocSHMEM calls its backends."""
-        return [name for name in ("ipc", "ro", "gda") if f"USE_{name.upper()}" in self.config]
+        """What rocSHMEM calls its backends. It can choose among them only if it has all three."""
+        built = [name for name in _TRANSPORTS if f"USE_{name.upper()}" in self.config]
+        return built if len(built) == len(_TRANSPORTS) else built[:1]
 
-    def check_transport(self) -> None:
-        """rocSHMEM itself may ignore a choice that it cannot serve, and run another."""
+    def transport(self, spans_hosts: bool = False) -> str:
+        """The one that rocSHMEM will take. Between hosts that have no RDMA, gda stands for ro."""
         chosen = os.environ.get("ROCSHMEM_BACKEND", "").lower()
-        if chosen and chosen not in self.transports:
+        if chosen and chosen not in self.transports:  # rocSHMEM would quietly run another
             raise SetupError(
-                f"ROCSHMEM_BACKEND is {chosen}, but the rocSHMEM in {self.home} was built with "
+                f"ROCSHMEM_BACKEND is {chosen}, but the rocSHMEM in {self.home} was built to run "
                 f"{', '.join(self.transports)}. Choose one of those, or rebuild it."
             )
+        return chosen or self.transports[0 if spans_hosts else -1]
+
+    def check_mpi(self, transport: str) -> None:
+        """A build with MPI holds that MPI's handles. One without takes them from Open MPI."""
+        if "HAVE_EXTERNAL_MPI" in self.config:
+            wants_open_mpi = self.archive_contains(b"ompi_mpi_comm_world")
+        elif transport == "ro" or os.environ.get("ROCSHMEM_UNIQUEID_WITH_MPI", "0") != "0":
+            wants_open_mpi = True
+        else:
+            return
+        if wants_open_mpi != mpi.library().startswith("Open MPI"):
+            wanted = "Open MPI" if wants_open_mpi else "MPICH, or an MPI derived from it"
+            raise mpi.mismatch(f"the rocSHMEM in {self.home}", wanted)
 
     def check_architecture(self, architecture: str) -> None:
         built = re.findall(r"gfx\w+", self.config.get("ROCSHMEM_OFFLOAD_TARGETS", ""))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ...compiler import ir
 from ...compiler.cache import Cache, Product
@@ -16,6 +16,7 @@ from ...compiler.snapshot import file_state
 from ...compiler.tools import include_line, run_compiler, sources_digest, write_source
 from ...errors import CompileError, SetupError
 from ..interface import NATIVE, Linked, Toolchain
+from .code_objects import code_object, kernel_symbols
 from .installation import Installation
 
 # What the archive needs besides HIP, by the macros of its configuration.
@@ -25,6 +26,8 @@ _LIBRARIES = {
     "ROCSHMEM_ROCPROFILER_REGISTER": ("-lrocprofiler-register",),
 }
 _REDUCTION = re.compile(r"rocshmem_ctx_(\w+)(_[a-z]+_reduce)_on_stream")
+# How GNU ld and lld say that an object is not position-independent.
+_NOT_PIC = re.compile("recompile with -fPIC|cannot be used with -shared")
 
 
 class RocmFrontend(Frontend):
@@ -67,27 +70,34 @@ class ClangToolchain(Toolchain):
     def link(
         self, module: ir.Module, kernels: Sequence[KernelDeclaration], options: Options, work: Path
     ) -> Linked:
-        from elftools.elf.elffile import ELFFile
-
         write_source(work / "kernels.ll", str(module))
         target = "--target=amdgcn-amd-amdhsa", f"-mcpu={self._architecture}", "-nogpulib", "-O3"
         optimizing = "-c", "-emit-llvm", "kernels.ll", "-o", "kernels.bc"
         run_compiler(self._installation.compiler, *target, *optimizing, cwd=work)
+        # The shim has the library's own kernels, a hundred or so. A symbol that a linker script
+        # defines replaces the one in the archive, which is then not compiled again.
+        omitted = (f'HIDDEN("{name}" = 0);\n' for name in self._shim.details["kernels"])
+        write_source(work / "omitted.ld", "".join(omitted))
         # The link that rocSHMEM documents, with the code object taken out of its result.
-        empty = write_source(work / "empty.hip", "")
-        with self._link(empty, (), "-Xoffload-linker", "kernels.bc").open("rb") as linked:
-            elf: Any = ELFFile(linked)
-            bundle = elf.get_section_by_name(".hip_fatbin").data()
-        (work / "module.co").write_bytes(bundle[bundle.index(b"\x7fELF") :])
+        inputs = "-Xoffload-linker", "kernels.bc", "-Xoffload-linker", "omitted.ld"
+        linked = self._link(write_source(work / "empty.hip", ""), ["-nogpuinc"], *inputs)
+        (work / "module.co").write_bytes(code_object(linked, self._architecture))
         return Linked(work / "module.co", {}, {})
 
+    @cached_property
+    def _offloading(self) -> tuple[str, str]:
+        """Each of Clang's two offload drivers finds device code only in objects of its own kind."""
+        is_new = self._installation.archive_contains(b".llvm.offloading\0")
+        return f"--{'' if is_new else 'no-'}offload-new-driver", "--no-offload-compress"
+
     def _link(self, unit: Path, flags: Sequence[str], *libraries: str) -> Path:
-        compiling = *flags, "-c", "-o", "unit.o", "-x", "hip"
+        compiling = *self._offloading, *flags, "-c", "-o", "unit.o", "-x", "hip"
         run_compiler(*self._frontend.both_sides, *compiling, unit, cwd=unit.parent)
-        # All of it, so that rocSHMEM's variables are there even if no kernel uses them.
-        archive = ("-Wl,--whole-archive", str(self._installation.archive), "-Wl,--no-whole-archive")
-        link = ("--hip-link", "-shared", "unit.o", *archive, *libraries, "-o", "linked.so")
-        run_compiler(*self._frontend.clang, *link, cwd=unit.parent)
+        # Both drivers take all of the archive's code for this GPU, and so all its variables.
+        # With --whole-archive, the new one would link the code for other targets too, and fail.
+        inputs = "unit.o", str(self._installation.archive), *libraries
+        linking = *self._offloading, "--hip-link", "-shared", *inputs, "-o", "linked.so"
+        run_compiler(*self._frontend.clang, *linking, cwd=unit.parent)
         return unit.parent / "linked.so"
 
     @cached_property
@@ -95,9 +105,15 @@ class ClangToolchain(Toolchain):
         try:
             return self._cache.get((self.identity, "shim"), self.compile_shim)
         except CompileError as error:
+            if _NOT_PIC.search(str(error)):
+                raise SetupError(
+                    f"{self._installation.archive} is not position-independent, so Python cannot "
+                    "load it. Rebuild rocSHMEM with -DCMAKE_POSITION_INDEPENDENT_CODE=ON."
+                ) from None
             raise SetupError(
                 f"{self._installation.compiler} cannot build against the rocSHMEM in "
-                f"{self._installation.home}. Set ROCM_PATH to the ROCm that built it.\n{error}"
+                f"{self._installation.home}. Set ROCM_PATH to the ROCm that built it.\n{error}\n"
+                f"The compiler ran as: {shlex.join(self._frontend.both_sides)}"
             ) from None
 
     def host_library(self) -> Path:
@@ -105,7 +121,7 @@ class ClangToolchain(Toolchain):
 
     def declared(self) -> frozenset[str]:
         """The functions in the installed headers."""
-        return frozenset(self._shim.details)
+        return frozenset(self._shim.details["functions"])
 
     def compile_shim(self, work: Path, *flags: str) -> Product:
         unit = write_source(work / "shim.hip", "#include <rocshmem/rocshmem.hpp>\n")
@@ -120,4 +136,6 @@ class ClangToolchain(Toolchain):
             libraries += _LIBRARIES[macro]
         for folder in (self._installation.rocm / part for part in ("lib", "lib/rocm_sysdeps/lib")):
             libraries += (f"-L{folder}", f"-Wl,-rpath,{folder}")
-        return Product(self._link(unit, flags, *libraries), declared)
+        linked = self._link(unit, flags, *libraries)
+        kernels = kernel_symbols(code_object(linked, self._architecture))
+        return Product(linked, {"functions": declared, "kernels": kernels})

@@ -8,7 +8,7 @@ from pytest_rocshmem import options
 from pytest_rocshmem.backends.cpu.runtime_build import Compiler, build_runtime
 from pytest_rocshmem.compiler.cache import Cache
 
-from .trees import HERE, SEARCH_VARIABLES, configure, run, write
+from .trees import ARCHIVE, HERE, SEARCH_VARIABLES, configure, run, write
 
 
 @pytest.fixture
@@ -47,8 +47,8 @@ def stand_in(hip, tmp_path_factory, pytestconfig):
     runtime = build_runtime(Compiler.find(), Cache(cache))
     command = shlex.join([sys.executable, str(HERE / "stand_in_clang.py"), str(cache)])
     write(rocm / "lib/llvm/bin/clang++", f'#!/bin/sh\nexec {command} "$@"\n').chmod(0o755)
-    write(rocm / "lib/librocshmem.a")
-    configure(rocm)
+    write(rocm / "lib/librocshmem.a", ARCHIVE)
+    configure(rocm, options=("USE_IPC", "USE_RO", "USE_GDA"))
     write(rocm / "layout.hpp", abi(hip))
     run(
         *Compiler.find().command,

@@ -2,9 +2,10 @@
 
 import json
 import os
-import shutil
 import sys
 from pathlib import Path
+
+from trees import offload_bundle
 
 from pytest_rocshmem.backends.cpu.runtime_build import HEADER_FLAGS, Compiler
 from pytest_rocshmem.backends.cpu.toolchain import CpuToolchain
@@ -42,7 +43,6 @@ def link_kernels(toolchain, work, notes):
         if " amdgpu_kernel " in function.opening
     ]
     toolchain.link(module, kernels, Options(), work)
-    run_compiler("objcopy", "--add-section", ".hip_fatbin=module.so", "module.so", cwd=work)
 
 
 def link_shim(toolchain, work):
@@ -66,7 +66,13 @@ def main(cache, *arguments):
     link_kernels(toolchain, work, notes) if "kernels.bc" in arguments else link_shim(
         toolchain, work
     )
-    shutil.move(work / "module.so", arguments[-1])
+    # Code for other GPUs may come first.
+    code, decoy = (work / "module.so").read_bytes(), b"\x7fELF, for another GPU"
+    targets = {"gfx90a": decoy, "gfx942:xnack+": decoy, "gfx942:xnack-": code}
+    entries = {f"hip-amdgcn-amd-amdhsa--{target}": code for target, code in targets.items()}
+    (work / "bundle").write_bytes(offload_bundle(entries))
+    adding = "--add-section", ".hip_fatbin=bundle"
+    run_compiler("objcopy", *adding, "module.so", arguments[-1], cwd=work)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from elftools.elf.elffile import ELFFile
 
 from pytest_rocshmem import CompileError
 from pytest_rocshmem.backends.interface import INCLUDE
-from pytest_rocshmem.backends.rocm.installation import Installation
 from pytest_rocshmem.backends.rocm.toolchain import ClangToolchain
 from pytest_rocshmem.compiler.cache import Cache
 from pytest_rocshmem.compiler.frontend import Options, PortableFrontend
@@ -22,10 +20,11 @@ from pytest_rocshmem.kernels.translation import Recipe, find_templates, translat
 
 from ....element_types import for_types, named
 from ...compiler.portability import programs
-from .trees import HERE, SEARCH_VARIABLES, configure, link, run, write
+from .trees import HERE, exported, install, link
 
 ROOT = HERE.parents[3]
-TARGETS = {"gfx942:sramecc+:xnack-": 0x4C, "gfx1100": 0x41}  # and their numbers in an ELF header
+MI300 = "gfx942:sramecc+:xnack-"
+TARGETS = {MI300: 0x4C, "gfx1100": 0x41}  # and their numbers in an ELF header
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
 KERNEL_FILES = sorted(
     path
@@ -51,23 +50,9 @@ def installation(tmp_path_factory):
     rocm = tmp_path_factory.mktemp("rocm")
     link(rocm / "lib/llvm/bin", Path(clang).resolve().parent)
     link(rocm / "include/hip", Path(headers) / "hip")
-    write(rocm / "share/hip/version", "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=2\n")
-    for library in ("amdhip64", "hsa-runtime64"):
-        run(clang, "-shared", "-xc", os.devnull, "-o", rocm / f"lib/lib{library}.so")
-
     shutil.copytree(INCLUDE / "rocshmem", rocm / "include/rocshmem")
-    configure(rocm)
-    run(
-        *(clang, f"--rocm-path={rocm}", "-isystem", rocm / "include", "-std=c++17", *WARNINGS),
-        *(f"--offload-arch={target.partition(':')[0]}" for target in TARGETS),
-        *("-fgpu-rdc", "-fPIC", "-O3", "-c", HERE / "link_only.hip", "-o", rocm / "library.o"),
-    )
-    run("ar", "rc", rocm / "lib/librocshmem.a", rocm / "library.o")
-    with pytest.MonkeyPatch.context() as patch:
-        for name in SEARCH_VARIABLES:
-            patch.delenv(name, raising=False)
-        patch.setenv("ROCM_PATH", str(rocm))
-        return Installation.find()
+    targets = (f"--offload-arch={target.partition(':')[0]}" for target in TARGETS)
+    return install(rocm, [HERE / "link_only.hip"], *WARNINGS, *targets, "-fPIC")
 
 
 @pytest.fixture(scope="module")
@@ -78,14 +63,6 @@ def cache(tmp_path_factory):
 @pytest.fixture(params=TARGETS, ids=lambda target: target.partition(":")[0])
 def target(request):
     return request.param
-
-
-def exported(binary):
-    """The ELF header, and whether each dynamic symbol is defined."""
-    with binary.open("rb") as file:
-        elf = ELFFile(file)
-        symbols = elf.get_section_by_name(".dynsym").iter_symbols()
-        return elf.header, {s.name: s["st_shndx"] != "SHN_UNDEF" for s in symbols if s.name}
 
 
 @pytest.mark.parametrize("file", KERNEL_FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -150,7 +127,7 @@ def test_an_instance_is_built_alone_and_reaches_variables_through_slots(installa
     static __global__ void local(int* out) { *out = 1; }
     void launch() { plain<<<1, 1>>>(2); }
     """
-    toolchain, recipe = ClangToolchain(installation, "gfx942", cache), Recipe(text, Options())
+    toolchain, recipe = ClangToolchain(installation, MI300, cache), Recipe(text, Options())
     assert find_templates(recipe, toolchain.frontend) == ["app::fill"]
     first = translate(recipe, toolchain.frontend, cache)
     second = translate(recipe, toolchain.frontend, cache, "app::fill<float>")
@@ -170,4 +147,4 @@ def test_shim(installation, target, cache, tmp_path):
     symbols = exported(shim.file)[1]
     assert symbols["shim_reduce_on_stream"]
     assert symbols["_ZN8rocshmem20device_backend_proxyE"]
-    assert "rocshmem_ctx_int_sum_reduce_on_stream" in shim.details
+    assert "rocshmem_ctx_int_sum_reduce_on_stream" in shim.details["functions"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ...cli.doctor import doctor
-from .trees import HERE, configure, link, write
+from .trees import ARCHIVE, HERE, configure, link, write
 
 KERNELS = """
 #include <hip/hip_cooperative_groups.h>
@@ -33,6 +33,7 @@ pytestmark = pytest.mark.pes(4)
 
 def test_facts(pe):
     assert (pe.backend, pe.wave_size, pe.library_version) == ("rocm", 64, (3, 5, 0))
+    assert pe.transport == "ipc"
     assert pe.offers("rocshmem_int_put_wg") and not pe.offers("rocshmem_int_put_grid")
     assert hip.hipGetDevice()[1] == [0, 1, 2, 0][pe.rank]
     assert pe.max_resident_workgroups == [32, 64, 64, 32][pe.rank]
@@ -66,6 +67,18 @@ def test_ipc_handles(pe, device):
     np.testing.assert_array_equal(device.ipc_open(handles[pe.next]), pe.next)
     pe.synchronize()
 
+@pytest.mark.pes(2)
+@pytest.mark.rocshmem(env={"ROCSHMEM_BACKEND": "gda"})
+def test_blocking_calls_on_gda_avoid_the_hosts_own(pe, symmetric):
+    for name in ("put", "get", "quiet"):
+        setattr(pe._runtime.shim, name, lambda *_: os.abort())
+    source, dest = symmetric.full(8, pe.rank + 1), symmetric.zeros(8, np.int64)
+    pe.put(dest, source, pe.next)
+    pe.barrier_all()
+    pe.get(source, dest, pe.next)
+    pe.quiet()
+    np.testing.assert_array_equal([dest, source], [[pe.prev + 1] * 8, [pe.rank + 1] * 8])
+
 def test_errors(device, stream, kernels):
     with pytest.raises(MemoryError):
         device.empty(1 << 50, np.uint8)
@@ -94,7 +107,7 @@ def test_kernels_streams_handles_and_faults(on_stand_in):
     on_stand_in.tests(TESTS)
     on_stand_in.environment["ROCSHMEM_BOOTSTRAP_TIMEOUT"] = "9"
     result = on_stand_in.run("--rocshmem-backend=rocm")
-    result.assert_outcomes(passed=5, failed=1)
+    result.assert_outcomes(passed=6, failed=1)
     assert "hipErrorLaunchFailure" in result.cases["test_errors"].message
     assert "Stand-in (gfx942:sramecc+:xnack-)" in result.text
     assert "rocSHMEM 3.5.0" in result.text
@@ -119,6 +132,16 @@ def test_headline_cases_of_the_suite(on_stand_in):
         *(f"{HERE.parents[2]}/{case}" for case in HEADLINES),
     )
     result.assert_outcomes(passed=16)
+
+
+def test_library_for_another_mpi_gets_one_message(on_stand_in, tmp_path):
+    configure(tmp_path, options=("USE_IPC", "HAVE_EXTERNAL_MPI"))
+    write(tmp_path / "lib/librocshmem.a", "ompi_mpi_comm_world")
+    on_stand_in.environment["ROCSHMEM_HOME"] = str(tmp_path)
+    on_stand_in.tests("def test_one(pe): pass\ndef test_two(pe): pass")
+    result = on_stand_in.run("--rocshmem-backend=rocm")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert result.text.count("needs Open MPI, but mpi4py has loaded MPICH") == 1
 
 
 def test_no_rocm(project, tmp_path):
@@ -157,7 +180,7 @@ def test_real_runtime_without_a_gpu(project, tmp_path):
             {},
             "built for gfx90a. Rebuild it with -DGPU_TARGETS=gfx942",
         ),
-        ({}, {"ROCSHMEM_BACKEND": "RO"}, "was built with ipc. Choose one of those"),
+        ({}, {"ROCSHMEM_BACKEND": "RO"}, "was built to run ipc. Choose one of those"),
         ({}, {"HIP_CLANG_PATH": "/nowhere"}, "there is no clang++ in /nowhere"),
         ({}, {"HIP_VISIBLE_DEVICES": "-1"}, "HIP finds no AMD GPU (hipErrorNoDevice)"),
         ({}, {"STAND_IN_IS_BROKEN": "1"}, "Properties failed with hipErrorInvalidValue"),
@@ -166,7 +189,7 @@ def test_real_runtime_without_a_gpu(project, tmp_path):
 )
 def test_unusable_installation(on_stand_in, tmp_path, build, environment, message):
     configure(tmp_path, **build)
-    write(tmp_path / "lib64/librocshmem.a")
+    write(tmp_path / "lib64/librocshmem.a", ARCHIVE)
     on_stand_in.environment |= {"CMAKE_PREFIX_PATH": f"/nowhere:{tmp_path}", **environment}
     assert message in refusal(on_stand_in)
 
@@ -181,7 +204,7 @@ def test_doctor_names_the_compiler_and_the_library(on_stand_in, stand_in):
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_option_names_a_fresh_build(on_stand_in, ranks):
     configure(on_stand_in.folder / "fresh", version="3.9.0")
-    write(on_stand_in.folder / "fresh/lib/librocshmem.a")
+    write(on_stand_in.folder / "fresh/lib/librocshmem.a", ARCHIVE)
     on_stand_in.tests("def test_it(pe): assert pe.library_version == (3, 9, 0)")
     on_stand_in.ranks = ranks
     on_stand_in.run("--rocshmem-backend=rocm", "--rocshmem-home=fresh").assert_outcomes(passed=1)
