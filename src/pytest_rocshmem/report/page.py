@@ -18,6 +18,7 @@ from . import charts
 from .results import OUTCOMES, Result
 
 _SCOPES = ("thread", "wave", "wg")
+_LISTED_FAILURES = 10  # the rest are folded, so that the curves can be found
 _FINISHED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
 
 
@@ -29,15 +30,14 @@ def render(
     exit_status: int,
     collected: int,
 ) -> str:
-    matrix: dict[str, dict[str, dict[str, Counter[str]]]] = defaultdict(
-        lambda: defaultdict(lambda: defaultdict(Counter))
-    )
+    by_file: dict[str, list[Result]] = defaultdict(list)
     reasons: Counter[tuple[str, str]] = Counter()
     for result in results.values():
-        matrix[result.file][result.operation][result.scope][result.outcome] += 1
+        by_file[result.file].append(result)
         if result.outcome in ("skipped", "xfailed"):
             reasons[result.outcome, result.message.removeprefix("Skipped: ")] += 1
     scopes = {result.scope for result in results.values()}
+    files = [_file(*one) for one in by_file.items()]
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     return environment.get_template("page.html").render(
         machine={
@@ -48,18 +48,34 @@ def render(
             "Finished": f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
         },
         backend=facts.get("backend"),
+        subtitle=[facts[name] for name in ("device", "library") if name in facts],
         exit_status=int(exit_status),
         not_run=max(collected - len(results), 0),
         cut_short=exit_status not in _FINISHED,
         outcomes=OUTCOMES,
         totals=Counter(result.outcome for result in results.values()),
         scopes=[s for s in (*_SCOPES, *sorted(scopes - {*_SCOPES, ""}), "") if s in scopes],
-        matrix=matrix,
-        failures={name: r.message for name, r in results.items() if r.outcome == "failed"},
+        files=sorted(files, key=lambda file: not file["failing"]),
+        failures=[(name, one) for name, one in results.items() if one.outcome == "failed"],
+        listed_failures=_LISTED_FAILURES,
         reasons=reasons,
         links=list(table.link_matrices(benchmarks)),
         groups=[_group(*key, group) for key, group in table.grouped(benchmarks).items()],
     )
+
+
+def _file(name: str, results: Sequence[Result]) -> dict[str, Any]:
+    """Its rows count the outcomes of an operation at each scope."""
+    rows: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for result in results:
+        rows[result.operation][result.scope][result.outcome] += 1
+    failing = {result.operation for result in results if result.outcome == "failed"}
+    return {
+        "name": name,
+        "totals": Counter(result.outcome for result in results),
+        "failing": {operation: row for operation, row in rows.items() if operation in failing},
+        "others": {operation: row for operation, row in rows.items() if operation not in failing},
+    }
 
 
 def _group(title: str, unit: str, benchmarks: Sequence[Any]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from ..session.labels import OPERATION_PARAMETERS
 from ..session.summary import SUMMARY, merged
 from .results import OUTCOMES, Result
 
+_HEADLINE_LENGTH = 200
 _NOT_SELECTED = re.compile(r"\(--benchmark-(only|skip) active\)")
 
 
@@ -51,6 +52,7 @@ class Recorder:
         outcome = "xfailed" if report.skipped and hasattr(report, "wasxfail") else report.outcome
         if outcome in OUTCOMES and OUTCOMES.index(outcome) < OUTCOMES.index(result.outcome):
             result.outcome, result.message = outcome, _message(report)
+            result.headline = _headline(report)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if self._config.option.collectonly:
@@ -78,6 +80,12 @@ class Recorder:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if not self._config.option.collectonly:
             terminalreporter.write_sep("-", f"rocshmem report: {self._page}")
+
+
+def _headline(report: pytest.TestReport) -> str:
+    crash = getattr(report.longrepr, "reprcrash", None)
+    words = (crash.message if crash else report.longreprtext.rpartition("\nE ")[2]).split()
+    return " ".join(words)[:_HEADLINE_LENGTH]
 
 
 def _message(report: pytest.TestReport) -> str:

@@ -12,3 +12,4 @@ class Result:
     scope: str
     outcome: str = "passed"
     message: str = ""
+    headline: str = ""  # the start of a failure's exception

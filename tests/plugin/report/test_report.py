@@ -40,24 +40,28 @@ class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
         self.tags, self.addresses, self.rows, self.texts = set(), [], [], {}
-        self._open = []
+        self._open, self.unfolded = [], []  # the texts outside any closed <details>
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
         self.addresses += [value for name, value in attributes if name.endswith(("href", "src"))]
-        self._open.append(tag)
+        self._open.append(
+            "folded" if tag == "details" and ("open", None) not in attributes else tag
+        )
         if tag == "tr":
             self.rows.append([])
         elif tag in ("td", "th"):
             self.rows[-1].append("")
 
     def handle_endtag(self, tag):
-        while self._open.pop() != tag:
+        while self._open.pop().replace("folded", "details") != tag:
             pass
 
     def handle_data(self, text):
         self.texts.setdefault(self._open[-1] if self._open else "", []).append(text)
+        if "folded" not in self._open:
+            self.unfolded.append(text.strip())
         if {"td", "th"} & set(self._open):
             self.rows[-1][-1] = f"{self.rows[-1][-1]} {text}".strip()
 
@@ -69,8 +73,17 @@ def test_the_page_is_whole_and_names_stay_text(launched):
     page = Page(launched.folder / "new földer/page.html")
     assert "script" not in page.tags
     assert all(address.startswith("#") for address in page.addresses)
-    assert page.rows[0][0] == "Backend"
-    assert f"backend {page.rows[0][1]}," in result.text
+    [backend] = (row[1] for row in page.rows if row[0] == "Backend")
+    assert f"backend {backend}," in result.text
+    assert page.texts["h2"] == [
+        "Failures",
+        "Benchmarks",
+        "Results by operation and scope",
+        "Machine",
+    ]
+    assert [text for text in page.texts["small"] if "RuntimeError: torn" in text]
+    assert {f"test_moves {HOSTILE}", "test_teardown"} <= set(page.unfolded)
+    assert not {"test_moves put", "test_copy"} & set(page.unfolded)
     for row in (
         ["Operation", "thread", "wave", "wg", "no scope"],
         ["test_moves put", "1 passed", "", "1 passed", ""],
