@@ -5,9 +5,10 @@ from __future__ import annotations
 import ctypes
 import operator
 import sys
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from .runtime import Runtime
 _NUMBERS = {bool, int, float, complex}
 
 
-class DeviceArray(ABC):
+class DeviceArray:
     """What this module needs of `Array`, which imports it."""
 
     shape: tuple[int, ...]
@@ -139,7 +140,11 @@ def _lists_arrays(values: Any) -> bool:
 
 
 def _are_numbers(values: list[Any] | tuple[Any, ...]) -> bool:
-    return _NUMBERS.issuperset(map(type, values))  # quick enough for a list of millions
+    """At any depth. It is quick enough for a list of millions."""
+    kinds = set(map(type, values))
+    if kinds and kinds <= {list, tuple}:
+        return _are_numbers(list(chain.from_iterable(values)))
+    return kinds <= _NUMBERS
 
 
 def _are_addresses(values: Any) -> bool:
