@@ -66,7 +66,8 @@ int create_context(TeamHandle team, Context* ctx) {
     return word(created.ctx_opaque);
   });
   *ctx = handle ? Context{(void*)handle, team} : Context{};  // in case each thread has its own
-  return handle ? rocshmem::ROCSHMEM_SUCCESS : -1;
+  // As in rocSHMEM, only thread 0 is told that the contexts have run out.
+  return handle || (team && running_thread()) ? rocshmem::ROCSHMEM_SUCCESS : -1;
 }
 
 void destroy_context(Context* ctx) {

@@ -64,8 +64,8 @@ std::vector<int> strided(const Team& parent, int start, int stride, int end) {
 
 }  // namespace
 
-// As in rocSHMEM, the world counts towards the limit.
-unsigned team_slots() { return job.max_teams + predefined_teams - 1; }
+// As in rocSHMEM, the limit counts only the teams that a program makes.
+unsigned team_slots() { return job.max_teams + predefined_teams; }
 
 void start_teams() {
   seats = job.share<Seat>(size_t(max_pes) * team_slots());
