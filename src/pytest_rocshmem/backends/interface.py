@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..runner.rendezvous import Waiter
 
 if TYPE_CHECKING:
     from ..checker.allowing import Allowance
+    from ..checker.locations import Line
     from ..checker.places import ArrayFinder
     from ..compiler.cache import Cache
     from ..compiler.declarations import KernelDeclaration
@@ -107,6 +108,10 @@ class Checker(Waiter):
     def status(self) -> int:
         """What was found in host calls, which return nothing themselves."""
         return 0
+
+    def take_known_faults(self) -> Iterable[tuple[str, Line]]:
+        """The features in departures.py that kernels have relied on since the last call."""
+        return ()
 
     def give_up(self) -> None:
         """This PE has left the test early, so its peers may wait in vain."""

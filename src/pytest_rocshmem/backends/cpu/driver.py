@@ -6,17 +6,18 @@ import atexit
 import ctypes
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import POINTER, c_char_p, c_float, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any
 
 from ...checker import findings
 from ...checker.allowing import Allowance
+from ...checker.locations import Line
 from ...checker.places import ArrayFinder
 from ...errors import DeviceError, MisuseError, PeerLeft
 from ..device import Bindings, Call
 from ..interface import Checker
-from . import mpi_calls
+from . import known_faults, mpi_calls
 from .other_threads import OtherThreads
 
 _STICKY_ERRORS: dict[int, type[BaseException]] = {
@@ -144,6 +145,9 @@ class CpuChecker(Checker):
 
     def status(self) -> int:
         return int(self._runtime.hipPeekAtLastError())
+
+    def take_known_faults(self) -> Iterable[tuple[str, Line]]:
+        return known_faults.take_all(self._runtime)
 
     def give_up(self) -> None:
         self._runtime.pytest_rocshmem_set_gave_up(True)

@@ -3,6 +3,7 @@
 
 #include "contexts.hpp"
 #include "copying.hpp"
+#include "known_faults.hpp"
 #include "teams.hpp"
 #include "together.hpp"
 #include "transfers.hpp"
@@ -68,6 +69,7 @@ void combine_all(rocshmem::ROCSHMEM_OP op, Number number, char* into, const char
 
 void sync(Scope scope, const Context& ctx, TeamHandle handle) {
   NOTE_CALLER();
+  known_faults::sync(scope);
   collective(scope, {"a sync", {word(ctx.ctx_opaque), word(handle)}}, ctx, handle,
              [&](Team& team) { synchronize(scope, team, arrival_at("sync")); });
 }
@@ -92,6 +94,7 @@ void exchange(Scope scope, Exchange kind, const Context& ctx, TeamHandle handle,
   collective(scope, call, ctx, handle, [&](Team& team) {
     if (root < 0 || root >= team.size())
       misuse(Record("root out of range")("root", root)("size", team.size()));
+    known_faults::exchange(scope, kind, team, bytes);
     const bool broadcast = kind == Exchange::broadcast, split = kind == Exchange::alltoall;
     const size_t all = bytes * team.size();
     remote(Kind::collective_dest, dest, broadcast ? bytes : all, job.rank);
@@ -123,6 +126,7 @@ int reduce(Scope scope, rocshmem::ROCSHMEM_OP op, Number number, bool scatter, c
     const size_t bytes = count * visit(number, [](auto* type) { return sizeof *type; });
     const Arrival arrival = arrival_at(scatter ? "reduce-scatter" : "reduction", dest, bytes, 0,
                                        int(op) * 16 + int(number));
+    known_faults::reduce(scope, scatter, count);
     const Access own_dest = remote(Kind::collective_dest, dest, bytes, job.rank);
     const Access own_source =
         remote(Kind::collective_source, source, scatter ? bytes * team.size() : bytes, job.rank);

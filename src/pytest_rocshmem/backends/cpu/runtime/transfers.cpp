@@ -5,6 +5,7 @@
 
 #include "contexts.hpp"
 #include "copying.hpp"
+#include "known_faults.hpp"
 #include "together.hpp"
 #include "wait.hpp"
 
@@ -97,6 +98,7 @@ void put(Scope scope, Completion completion, const Context& ctx, void* dest, con
   NOTE_CALLER();
   together(scope, {"a put", {word(ctx.ctx_opaque), word(dest), word(source), bytes, uint64_t(pe)}},
            [&] {
+             known_faults::transfer(scope, ctx, bytes, pe);
              send(completion, route(ctx, pe), dest, source, bytes);
              end_transfer(scope, completion);
            });
@@ -113,6 +115,7 @@ void put_signal(Scope scope, Completion completion, const Context& ctx, void* de
     if (op != rocshmem::ROCSHMEM_SIGNAL_SET && op != rocshmem::ROCSHMEM_SIGNAL_ADD)
       misuse(Record("bad constant")("value", op)("prefix", "ROCSHMEM_SIGNAL_"));
     const Route to = route(ctx, pe);
+    known_faults::put_signal(ctx, bytes, pe);
     Access update = remote_word(Kind::signal, signal, 8, to.pe);
     update.route = &to;
     update.operation = send(completion, to, dest, source, bytes);
@@ -127,6 +130,7 @@ void get(Scope scope, Completion completion, const Context& ctx, void* dest, con
   NOTE_CALLER();
   together(scope, {"a get", {word(ctx.ctx_opaque), word(dest), word(source), bytes, uint64_t(pe)}},
            [&] {
+             known_faults::transfer(scope, ctx, bytes, pe);
              const Route from = route(ctx, pe);
              const bool nbi = completion == Completion::nbi;
              Access origin =
@@ -169,6 +173,7 @@ uint64_t atomic(Atomic op, const Context& ctx, void* dest, Number number, uint64
   const size_t bytes = has_eight_bytes(number) ? 8 : 4;
   return alone([&] {
     const Route to = route(ctx, pe);
+    known_faults::atomic(to, pe);
     const Kind kind = op == Atomic::fetch ? Kind::fetch
                       : op < Atomic::set  ? Kind::fetching_atomic
                                           : Kind::remote_atomic;

@@ -2,6 +2,7 @@
 #include <numbers.hpp>
 
 #include "copying.hpp"
+#include "known_faults.hpp"
 #include "together.hpp"
 #include "transfers.hpp"
 #include "wait.hpp"
@@ -92,6 +93,7 @@ size_t wait(Wait kind, Number number, const Condition& condition) {
     if (size_t(condition.comparison) > rocshmem::ROCSHMEM_CMP_LE)
       misuse(Record("bad constant")("value", condition.comparison)("prefix", "ROCSHMEM_CMP_"));
     if (checking()) waiting.note_start();
+    known_faults::wait(kind, condition);
     if (kind == Wait::test) note_poll(condition.ivars, waiting.bytes);
     size_t result = 0;
     wait_until([&] { return look(kind, condition, result); },
@@ -108,6 +110,7 @@ uint64_t signal_fetch(Scope scope, const uint64_t* signal) {
   return together(scope, {"a signal fetch", {word(signal)}}, [&] {
     const events::Access look = watching(remote_word(Kind::wait, signal, 8, job.rank), used);
     note_poll(signal, 8);
+    known_faults::signal_fetch(scope, signal);
     const uint64_t value =
         atomically(look, [&] { return __atomic_load_n(signal, __ATOMIC_ACQUIRE); });
     synchronize_group(scope);
