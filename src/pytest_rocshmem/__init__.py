@@ -3,6 +3,20 @@
 A PE imports this package before it starts pytest, which would warn of that: PYTEST_DONT_REWRITE.
 """
 
-from .errors import CompileError, DeviceError, MisuseError, SetupError, UnknownKernelError
+from .errors import (
+    CompileError,
+    DeviceError,
+    KnownFaultWarning,
+    MisuseError,
+    SetupError,
+    UnknownKernelError,
+)
 
-__all__ = ["CompileError", "DeviceError", "MisuseError", "SetupError", "UnknownKernelError"]
+__all__ = [
+    "CompileError",
+    "DeviceError",
+    "KnownFaultWarning",
+    "MisuseError",
+    "SetupError",
+    "UnknownKernelError",
+]

@@ -1,4 +1,4 @@
-"""The exceptions that users see."""
+"""The exceptions and warnings that users see."""
 
 
 class SetupError(RuntimeError):
@@ -19,6 +19,10 @@ class DeviceError(RuntimeError):
 
 class MisuseError(RuntimeError):
     """The test broke a rule of rocSHMEM or HIP."""
+
+
+class KnownFaultWarning(UserWarning):
+    """A kernel is right, but relies on a call that a released rocSHMEM gets wrong."""
 
 
 class PeerLeft(BaseException):

@@ -1,16 +1,16 @@
 #include "meet.hpp"
 
-// Workgroup b meets on teams[b], with its first thread, its first wave or all of it. Each round,
+// Workgroup b meets on teams[b], with its thread or wave number `caller`, or all of it. Each round,
 // one PE is late. Every PE leaves a mark before it meets, and afterwards collects those of the
 // rest. A barrier must complete a put, so there the marks are sent. A sync only shows what is
 // stored.
 __global__ void hold_back(Kind kind, Scope scope, rocshmem_team_t* teams, int* marks, int* seen,
-                          int rounds, int width) {
+                          int rounds, int width, unsigned caller) {
   const rocshmem_team_t team = teams[blockIdx.x];
-  if (team == ROCSHMEM_TEAM_INVALID || Group(scope).index % (Group(scope).count / gridDim.x))
-    return;
+  const Group group(scope);
+  if (team == ROCSHMEM_TEAM_INVALID || group.index % (group.count / gridDim.x) != caller) return;
   const int me = rocshmem_team_my_pe(team), n = rocshmem_team_n_pes(team);
-  const bool completes = kind != SYNC_ALL && kind != TEAM_SYNC, leads = threadIdx.x == 0;
+  const bool completes = kind != SYNC_ALL && kind != TEAM_SYNC, leads = group.rank == 0;
   for (int round = 0; round < rounds; ++round) {
     const int row = (blockIdx.x * rounds + round) * width, mark = 100 * (round + 1) + me;
     if (leads && round % n == me) dawdle();

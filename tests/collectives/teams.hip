@@ -29,12 +29,29 @@ __global__ void recycle(int* dest, int rounds, int pe) {
   }
 }
 
+// Adds the world rank, plus 1, to the word of the team's next PE: by an atomic, or by a signal.
+__global__ void add_to_next(bool by_signal, rocshmem_team_t team, uint64_t* words) {
+  if (team == ROCSHMEM_TEAM_INVALID) return;
+  const Context context(TEAM_CONTEXT, team);
+  const int next = (rocshmem_team_my_pe(team) + 1) % rocshmem_team_n_pes(team);
+  const uint64_t value = rocshmem_my_pe() + 1;
+  if (by_signal)
+    rocshmem_ctx_putmem_signal(*context.handle, words + 1, words + 2, 8, words, value,
+                               ROCSHMEM_SIGNAL_ADD, next);
+  else rocshmem_ctx_uint64_atomic_add(*context.handle, words, value, next);
+}
+
 // Holds as many contexts as it can get, up to `wanted`.
 __global__ void hoard(int wanted, int* got, int* distinct) {
   __shared__ rocshmem_ctx_t held[64];
   int count = 0;
-  while (count < wanted && rocshmem_wg_ctx_create(ROCSHMEM_CTX_WG_PRIVATE, held + count) == 0)
-    ++count;
+  for (; count < wanted; ++count) {
+    // Only thread 0 is sure to be told of a failure. The others learn it from the handle.
+    const int status = rocshmem_wg_ctx_create(ROCSHMEM_CTX_WG_PRIVATE, held + count);
+    const bool failed = held[count] == ROCSHMEM_CTX_INVALID;
+    if (threadIdx.x == 0) assert((status != 0) == failed);
+    if (failed) break;
+  }
   __syncthreads();
   *got = count;
   for (int i = 0; threadIdx.x == 0 && i < count; ++i) {

@@ -15,12 +15,12 @@ each_team_kind = cases("kind", [Kind.team_barrier, Kind.team_sync])
 
 @pytest.fixture
 def check_holds_back(pe, symmetric, stream, kernels, uses):
-    def check(kind, scope, teams, block):
-        if kind is Kind.team_sync and scope is not Scope.wg:
+    def check(kind, scope, teams, block, caller=0):
+        if kind is Kind.team_sync and scope is not Scope.wg and (caller or block > pe.wave_size):
             uses("narrow team sync")
         rounds = max(pe.n_pes, 3)
         marks, seen = (symmetric.zeros((len(teams), rounds, pe.n_pes), np.int32) for _ in range(2))
-        arguments = kind, scope, teams, marks, seen, rounds, pe.n_pes
+        arguments = kind, scope, teams, marks, seen, rounds, pe.n_pes, caller
         kernels.load("barriers.hip").hold_back(
             *arguments, grid=len(teams), block=block, stream=stream
         )
@@ -47,6 +47,12 @@ def test_no_pe_leaves_before_all_have_come(pe, check_holds_back, kind, scope, bl
 @each_team_kind
 def test_a_team_for_each_workgroup(pe, check_holds_back, kind, scope, grid, block):
     check_holds_back(kind, scope, copies_of_the_world(pe, grid), block)
+
+
+@cases("scope", [Scope.thread, Scope.wave])
+@each_team_kind
+def test_the_caller_need_not_be_the_first(pe, check_holds_back, kind, scope):
+    check_holds_back(kind, scope, [pe.world], 128, caller=1)
 
 
 @pytest.mark.pes(4, 8)

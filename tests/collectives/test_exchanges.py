@@ -59,7 +59,9 @@ def test_back_to_back_from_every_root(collectives, kind):
 @pytest.mark.pes(4)
 @each_scope
 @each_kind
-def test_blocks_land_by_team_rank(pe, collectives, kind, scope):
+def test_blocks_land_by_team_rank(pe, collectives, uses, kind, scope):
+    if (kind, scope) == ("alltoall", "wg"):
+        uses("small alltoall on a team")
     collectives.exchange(kind, INT, 33, [pe.world.split_strided(1, 2, 2)], scope, root=1)
 
 

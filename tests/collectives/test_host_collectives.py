@@ -75,7 +75,9 @@ def test_every_reduction(pe, symmetric, stream, uses, op, element):
 
 @pytest.mark.pes(4)
 @each_kind
-def test_on_a_strided_team(pe, symmetric, stream, kind):
+def test_on_a_strided_team(pe, symmetric, stream, uses, kind):
+    if kind == "alltoall":
+        uses("small alltoall on a team")
     run(pe, start(pe, symmetric, pe.world.split_strided(1, 2, 2), kind, 33, stream))
 
 

@@ -46,7 +46,9 @@ def test_back_to_back_with_nothing_written_past_256_elements(collectives, scatte
 
 @pytest.mark.pes(4)
 @each_form
-def test_concurrently_on_overlapping_teams(pe, collectives, scatter):
+def test_concurrently_on_overlapping_teams(pe, collectives, uses, scatter):
+    if scatter:
+        uses("reduce-scatter outside block 0")
     teams = [pe.world.split_strided(*shape) for shape in [(0, 1, 4), (1, 2, 2), (0, 1, 3)]]
     collectives.reduce("xor", INT, 129, teams, scatter=scatter, calls=3)
 

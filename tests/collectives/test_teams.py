@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from pytest_rocshmem import DeviceError
@@ -10,7 +10,7 @@ from pytest_rocshmem import DeviceError
 from ..data import assert_same
 from ..element_types import BY_NAME
 from ..scopes import cases
-from .model import EXCHANGES, REDUCED_BY_ALL, members
+from .model import EXCHANGES, REDUCED_BY_ALL, copies_of_the_world, members
 
 pytestmark = pytest.mark.collectives
 
@@ -73,6 +73,18 @@ def test_rows_and_columns(pe, assert_team, width):
     assert_team(column, range(pe.rank % width, pe.n_pes, width))
 
 
+@pytest.mark.pes(4)
+@cases("call", ["atomic", "signal"])
+def test_an_update_on_a_team_context_goes_to_the_teams_pe(
+    pe, symmetric, stream, module, uses, call
+):
+    uses("team context")
+    odd, words = pe.world.split_strided(1, 2, 2), symmetric.zeros(3, np.uint64)
+    module.add_to_next(call == "signal", odd, words, stream=stream)
+    pe.synchronize()
+    assert int(words[0]) == [0, 4, 0, 2][pe.rank]
+
+
 def test_a_pe_shares_memory_with_itself(pe, device, module):
     out = device.full(1, -1, np.int32)
     module.describe_shared(out)
@@ -91,8 +103,9 @@ def test_destroyed_teams_make_room_for_new_ones(pe, collectives, round):
 @pytest.mark.rocshmem(env=FEW)
 def test_one_team_too_many_is_an_error(pe, uses):
     uses("team limit")
+    assert all(copies_of_the_world(pe, FEW["ROCSHMEM_MAX_NUM_TEAMS"]))
     with pytest.raises(DeviceError, match="ROCSHMEM_MAX_NUM_TEAMS"):
-        [pe.world.split_strided(0, 1, pe.n_pes) for _ in range(7)]
+        pe.world.split_strided(0, 1, pe.n_pes)
 
 
 @pytest.mark.rocshmem(env=FEW)
@@ -143,7 +156,10 @@ def test_any_nested_split(pe, assert_team, shapes):
     calls=st.integers(1, 3),
     block=st.integers(1, 200),
 )
-def test_any_collective(pe, collectives, shapes, kind, element, count, calls, block):
+def test_any_collective(pe, collectives, uses, shapes, kind, element, count, calls, block):
+    renumbers = any(start + stride * (size - 1) >= size for start, stride, size in shapes)
+    if kind == "alltoall" and renumbers and count * element.dtype.itemsize < 512:
+        uses("small alltoall on a team", leave_out=reject)
     teams = [pe.world.split_strided(*shape) for shape in shapes]
     run = collectives.exchange if kind in EXCHANGES else collectives.reduce
     run(kind, element, count, teams, calls=calls, block=block)

@@ -19,9 +19,7 @@ TRAFFIC = {"broadcast": 1, "alltoall": 1, "fcollect": 2, "sum_reduce": 1, "sum_r
 @pytest.mark.benchmark(group="barriers")
 @cases("scope", Scope)
 @cases("operation", Kind)
-def test_barrier(pe, symmetric, kernels, sweep, uses, operation, scope):
-    if operation is Kind.team_sync and scope is not Scope.wg:
-        uses("narrow team sync")
+def test_barrier(pe, symmetric, kernels, sweep, operation, scope):
     if not operation.name.startswith("team") and sweep.workgroups > 1:
         pytest.skip(f"only one workgroup may be in {operation.name}")
     counts, seen = (symmetric.zeros(sweep.workgroups, np.int32) for _ in range(2))
@@ -41,6 +39,8 @@ def test_collective(pe, kernels, sweep, benchmark, uses, operation, scope, nbyte
     uses(function)
     if scatters:
         uses("reduce-scatter", pe.n_pes * nbytes)
+    if scatters and scope is Scope.wg and sweep.workgroups > 1:
+        uses("reduce-scatter outside block 0")
     call = f"{function}(__VA_ARGS__{', 0' * (operation == 'broadcast')})"
     kernel = kernels.load("collectives.hip", defines={"COLLECTIVE(...)": call}).collective
     teams, count = sweep.teams(), nbytes // 4

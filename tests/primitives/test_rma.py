@@ -52,7 +52,9 @@ def test_on_a_context(check_transfer, operation, scope, form):
 @pytest.mark.pes(4)
 @each_scope
 @each_operation
-def test_a_team_context_numbers_pes_as_its_team_does(check_transfer, pe, operation, scope):
+def test_a_team_context_numbers_pes_as_its_team_does(check_transfer, pe, uses, operation, scope):
+    if scope is not Scope.thread:
+        uses("team context")
     odd = pe.world.split_strided(1, 2, 2)
     check_transfer(operation, scope, 2, 64, 33, form=Form.team, team=odd)
 

@@ -111,7 +111,9 @@ def test_a_full_count_means_that_every_payload_has_come(pe, symmetric, stream, k
 
 @cases("grid, block", [(1, 1), (1, 32), (2, 64), (3, 128)])
 @cases("scope", Scope)
-def test_signal_fetch(pe, symmetric, stream, kernels, scope, grid, block):
+def test_signal_fetch(pe, symmetric, stream, kernels, uses, scope, grid, block):
+    if scope is Scope.wg and grid > 1:
+        uses("concurrent signal_fetch_wg")
     values = pattern(scope.groups(pe, grid, block), pe.rank, dtype=np.uint64)
     fetched = symmetric.empty(grid * block, np.uint64)
     load(kernels).fetch(

@@ -110,12 +110,15 @@ class TestWithNoStatus:
 @each_operand_form
 @cases("element", [BY_NAME["int"], BY_NAME["ulong"], BY_NAME["double"]])
 class TestWithStatus:
-    @pytest.fixture(autouse=True)
-    def _known_departure(self, uses, vector):
-        if vector:
-            uses("vector wait with status")
+    @cases("kind, expected", [("all", 0), ("any", 0), ("some", [0])])
+    def test_a_status_of_zeros_leaves_nothing_out(
+        self, wait, uses, element, vector, kind, expected
+    ):
+        uses("wait with status")
+        assert wait(element, kind, "eq", [1], [0], vector) == (expected, [1])
 
-    def test_all_leaves_elements_out(self, wait, element, vector):
+    def test_all_leaves_elements_out(self, wait, uses, element, vector):
+        uses("wait with status")
         assert wait(element, "all", "eq", [1, 0, 1], [0, 1, 0], vector)[1] == [1, 0, 1]
 
     @cases("kind, expected", [("any", 2), ("some", [2])])
@@ -123,5 +126,7 @@ class TestWithStatus:
         assert wait(element, kind, "eq", [1, 0, 1], [1, 0, 0], vector)[0] == expected
 
     @cases("kind, expected", [("all", 0), ("any", NONE_FOUND), ("some", [])])
-    def test_an_empty_set_returns_at_once(self, wait, element, vector, kind, expected):
+    def test_an_empty_set_returns_at_once(self, wait, uses, element, vector, kind, expected):
+        if kind != "all":
+            uses("wait on an empty set")
         assert wait(element, kind, "eq", [0, 0], [1, 1], vector) == (expected, [0, 0])

@@ -26,6 +26,7 @@ class Notes(TypedDict, total=False):
     wider_teardown_failed: bool  # the error is from a fixture that other tests used too
     benchmark: dict[str, Any] | None  # its timings
     allowed: list[Any]  # the allowance and the lines of each finding that the test accepts
+    departures: list[str]  # the known faults for which it was skipped or excused
     # From the controller
     facts: dict[str, str]  # what the test ran on
     missed_teardown: str  # why fixtures were not torn down

@@ -174,6 +174,14 @@ class ClockResumed(Message):
 
 
 @dataclass
+class ShortenTimeout(Message):
+    """The test may well hang, so it gets at most this much more time."""
+
+    seconds: float
+    reason: str
+
+
+@dataclass
 class RollCall(Message):
     """Asks whether every PE has come to this point. The answer is RollCallResult."""
 

@@ -207,6 +207,8 @@ def _merge(reports: ByRank) -> pytest.TestReport:
     merged.user_properties = list({repr(entry): entry for entry in properties}.values())
     if allowed := [one for report in everyone for one in notes_of(report).get("allowed", ())]:
         add_notes(merged, {"allowed": allowed})
+    if applied := {one for report in everyone for one in notes_of(report).get("departures", ())}:
+        add_notes(merged, {"departures": sorted(applied)})
     merged.duration = max(report.duration for report in everyone)
     return merged
 
@@ -287,7 +289,7 @@ def _culprits(seen: Observation, stacks: dict[int, Stack]) -> tuple[dict[int, St
     guilty = {rank: stack for rank, stack in stacks.items() if waits[rank] == least}
     return guilty, (
         f"Timeout: {name_pes(guilty)} had not finished after {seen.timeout:g} s. A slow test needs "
-        "--rocshmem-timeout or @pytest.mark.rocshmem(timeout=...)."
+        f"--rocshmem-timeout or @pytest.mark.rocshmem(timeout=...). {seen.why_shortened}".strip()
     )
 
 

@@ -40,6 +40,7 @@ class Observation:
     # The rest is for a test that did not end on every PE.
     deaths: dict[int, int | None] = field(default_factory=dict)  # the exit status, if known
     timeout: float | None = None
+    why_shortened: str = ""
     early_failures: dict[int, str] = field(default_factory=dict)  # known before their report
     stacks: dict[int, str] = field(default_factory=dict)
     output: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -181,6 +182,12 @@ class Watch:
         """The clock runs again once every pause has ended."""
         self._pauses -= 1
 
+    def on_shorten_timeout(self, rank: int, event: protocol.ShortenTimeout) -> None:
+        """A test without a timeout, as under a debugger, stays without."""
+        if self._timeout is not None and self._clock + event.seconds < self._timeout:
+            self._timeout = round(self._clock + event.seconds, 1)
+            self._seen.why_shortened = event.reason
+
     def on_roll_call(self, rank: int, event: protocol.RollCall) -> None:
         """The answer waits for the other PEs, but not for long."""
         self._present.add(rank)
@@ -300,6 +307,7 @@ _HANDLERS: dict[type[protocol.Message], Callable[[Watch, int, Any], None]] = {
     protocol.Warned: Watch.on_warned,
     protocol.ClockPaused: Watch.on_clock_paused,
     protocol.ClockResumed: Watch.on_clock_resumed,
+    protocol.ShortenTimeout: Watch.on_shorten_timeout,
     protocol.RollCall: Watch.on_roll_call,
     protocol.Prompt: Watch.on_prompt,
     protocol.CannotRun: Watch.on_cannot_run,

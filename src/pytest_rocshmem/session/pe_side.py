@@ -20,6 +20,7 @@ from ..runner.rendezvous import Place
 from ..runner.worker import Worker
 from ..shmem.lifetime import Lifetime, Lifetimes
 from . import mpi_plugins
+from .departures import KNOWN_FAULTS, KnownFaults
 from .planning import BACKEND_VARIABLE
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ class PeSide:
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
         mpi_plugins.prepare_on_pe(item, self.worker.plan.size)
         self.lifetimes.current, self._unclaimed = Lifetime(), item
+        item.stash[KNOWN_FAULTS] = KnownFaults(item, self.worker)
         self._allowed = self._always_allowed + markers.settings(item)["allow"]
         if self.runtime:
             self.runtime.library.checker.begin_test()
@@ -126,6 +128,20 @@ class PeSide:
         # So that a fault in work that the test never waited for fails it, and not the next one.
         if self.runtime:
             self.runtime.device.synchronize()
+        self._warn_of_known_faults(item)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        try:
+            yield
+        finally:  # for a test that has failed, and for the kernels of fixtures
+            self._warn_of_known_faults(item)
+
+    def _warn_of_known_faults(self, item: pytest.Item) -> None:
+        __tracebackhide__ = True
+        if self.runtime and KNOWN_FAULTS in item.stash:
+            item.stash[KNOWN_FAULTS].warn(self.runtime.library.checker.take_known_faults())
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -137,6 +153,8 @@ class PeSide:
             add_notes(report, {"benchmark": bridge.export(benchmark)})
         if self.runtime and (allowed := self.runtime.library.checker.allowed):
             add_notes(report, {"allowed": [allowed.pop() for _ in range(len(allowed))]})
+        if (faults := item.stash.get(KNOWN_FAULTS, None)) and faults.applied:
+            add_notes(report, {"departures": faults.applied})
         return report
 
 

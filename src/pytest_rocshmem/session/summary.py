@@ -38,6 +38,7 @@ class Summary:
         self._missed_teardowns: list[str] = []
         # For each allowance, the lines of the findings that it accepted, with their tests.
         self._allowed: dict[str, set[tuple[str, tuple[str, ...]]]] = {}
+        self._departures: dict[str, set[str]] = {}  # the tests that each was applied to
 
     def note(self, report: pytest.TestReport) -> None:
         notes = notes_of(report)
@@ -45,6 +46,8 @@ class Summary:
             self.facts.append(notes["facts"])
         for allowance, lines in notes.get("allowed", ()):
             self._allowed.setdefault(allowance, set()).add((report.nodeid, tuple(lines)))
+        for departure in notes.get("departures", ()):
+            self._departures.setdefault(departure, set()).add(report.nodeid)
         if reason := notes.get("missed_teardown"):
             self._missed_teardowns.append(
                 f"rocshmem: teardown did not run in full after {report.nodeid}: {reason}"
@@ -76,6 +79,11 @@ class Summary:
             findings = _count(len({lines for _, lines in accepted}), "finding")
             tests = _count(len({test for test, _ in accepted}), "test")
             terminal.write_line(f"rocshmem: {allowance} allowed {findings} in {tests}", yellow=True)
+        for departure, excused in self._departures.items():
+            tests = _count(len(excused), "test")
+            terminal.write_line(
+                f"rocshmem: known fault, applied to {tests}: {departure}", yellow=True
+            )
         if self.facts:
             terminal.write_line(describe_run(self.facts))
 
@@ -98,7 +106,7 @@ SUMMARY = pytest.StashKey[Summary]()
 
 def summarize(config: pytest.Config, report: pytest.TestReport) -> None:
     if SUMMARY not in config.stash:
-        if not notes_of(report).keys() & {"facts", "missed_teardown", "allowed"}:
+        if not notes_of(report).keys() & {"facts", "missed_teardown", "allowed", "departures"}:
             return
         config.stash[SUMMARY] = Summary(config)
         config.pluginmanager.register(config.stash[SUMMARY])
