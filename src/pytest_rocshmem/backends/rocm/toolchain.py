@@ -52,7 +52,9 @@ class RocmFrontend(Frontend):
 
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
         __tracebackhide__ = True
-        flags = *options.arguments(), "-include", "hip/hip_runtime.h", *arguments
+        # The runtime's header gives assert on the other backends, but not in HIP 7.1.
+        included = "-include", "hip/hip_runtime.h", "-include", "assert.h"
+        flags = *options.arguments(), *included, *arguments
         return run_compiler(*self.command(*flags), unit, cwd=unit.parent)
 
 

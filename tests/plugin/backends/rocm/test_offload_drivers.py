@@ -15,11 +15,13 @@ from pytest_rocshmem.kernels.translation import Recipe, translate
 from .trees import exported, install, write
 
 MI300 = "gfx942:sramecc+:xnack-"
-# HIP's own headers would take most of the time.
+# HIP's own headers would take most of the time. Like HIP 7.1's, this has no assert macro.
 HIP_RUNTIME = """
 #pragma once
 #define __global__ __attribute__((global))
 #define __constant__ __attribute__((constant))
+#define __device__ __attribute__((device))
+extern "C" __device__ inline void __assert_fail(const char*, const char*, unsigned, const char*) {}
 struct dim3 { dim3(unsigned) {} };
 extern "C" int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void* = 0);
 extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
@@ -82,7 +84,7 @@ def toolchain(tmp_path, monkeypatch, cache):
 )
 def test_module_has_the_librarys_variables_but_not_its_kernels(toolchain, cache, version, driver):
     chain = toolchain(version, driver, "-fPIC", "--offload-arch=gfx90a", "--offload-arch=gfx942")
-    recipe = Recipe('extern "C" __global__ void alone(int* out) { *out = 1; }', Options())
+    recipe = Recipe('extern "C" __global__ void alone(int* out) { assert(out); }', Options())
     binary = build(translate(recipe, chain.frontend, cache), Options(), chain, cache).file
     header, symbols = exported(binary)
     assert header["e_flags"] & 0xFF == 0x4C  # gfx942

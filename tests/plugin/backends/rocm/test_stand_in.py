@@ -89,6 +89,8 @@ def test_errors(device, stream, kernels):
 HEADLINES = (
     "primitives/test_put_on_stream.py::test_default_stream",
     "ipc/test_copy.py::test_many_workgroups",
+    "primitives/test_waits.py::TestWithStatus::"
+    "test_an_empty_set_returns_at_once[some-[]-int-scalar]",
     "perf/test_memcpy_async.py::test_memcpy_async[128MiB-1024]",
 )
 
@@ -131,7 +133,8 @@ def test_headline_cases_of_the_suite(on_stand_in):
         *("--rocshmem-backend=rocm", "-p", "no:cacheprovider"),
         *(f"{HERE.parents[2]}/{case}" for case in HEADLINES),
     )
-    result.assert_outcomes(passed=16)
+    result.assert_outcomes(passed=16, xfailed=1)
+    assert "known fault, applied to 1 test: wait on an empty set" in result.text
 
 
 def test_library_for_another_mpi_gets_one_message(on_stand_in, tmp_path):
