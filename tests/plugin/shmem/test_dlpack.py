@@ -1,8 +1,17 @@
-"""Sharing an array's memory, with NumPy as the other library. That needs the cpu backend."""
+"""Sharing an array's memory, with NumPy as the other library."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+
+from pytest_rocshmem.shmem import dlpack
+
+
+@pytest.fixture(autouse=True)
+def memory_that_numpy_can_read(pe):
+    if pe.backend != "cpu":
+        pytest.skip("NumPy takes only host memory; test_torch.py covers GPUs")
+
 
 INDICES = [..., (1, 2), (slice(None), slice(1, None, 2)), (None, 1), slice(0), slice(0, None, -1)]
 
@@ -36,6 +45,15 @@ def test_what_cannot_be_shared_says_why(device):
             np.from_dlpack(refused)
     with pytest.raises(BufferError, match="on its own device"):
         array.__dlpack__(dl_device=(2, 0))
+
+
+@pytest.mark.parametrize("backend", ["nvshmem", "rocm"])
+def test_a_gpus_memory_is_not_passed_off_as_the_hosts(device, monkeypatch, backend):
+    monkeypatch.setitem(dlpack.DEVICE_TYPES, "cpu", dlpack.DEVICE_TYPES[backend])
+    array = device.array([1, 2])
+    with pytest.raises((BufferError, RuntimeError), match="Unsupported device"):
+        np.from_dlpack(array)
+    assert list(np.from_dlpack(array, device="cpu")) == [1, 2]
 
 
 def test_sharing_waits_for_the_streams(module, device, stream):
