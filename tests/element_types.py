@@ -1,18 +1,15 @@
 """The types of rocSHMEM's typed calls."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from pytest_rocshmem import type_table
 
-class ElementType(NamedTuple):
-    name: str  # as in rocshmem_NAME_put
-    declaration: str
-    dtype: np.dtype  # for bfloat16, that of its bits
 
+class ElementType(type_table.ElementType):
     @property
-    def is_integer(self):
-        return self.dtype.kind in "iu" and self.name != "bfloat16"
+    def dtype(self):
+        """For bfloat16, that of its bits."""
+        return np.dtype(self.number.replace("bfloat", "uint"))
 
     def encode(self, numbers):
         if self.name == "bfloat16":
@@ -20,35 +17,8 @@ class ElementType(NamedTuple):
         return np.asarray(numbers).astype(self.dtype)
 
 
-def _types(**rows):
-    return [ElementType(name, text, np.dtype(code)) for name, (text, code) in rows.items()]
-
-
-ORIGINAL = _types(
-    char=("char", "i1"),
-    schar=("signed char", "i1"),
-    uchar=("unsigned char", "u1"),
-    short=("short", "i2"),
-    ushort=("unsigned short", "u2"),
-    int=("int", "i4"),
-    uint=("unsigned int", "u4"),
-    long=("long", "i8"),
-    ulong=("unsigned long", "u8"),
-    longlong=("long long", "i8"),
-    ulonglong=("unsigned long long", "u8"),
-    float=("float", "f4"),
-    double=("double", "f8"),
-)
-# Outside the atomics, only newer rocSHMEMs have these.
-NEWER = _types(
-    **{f"int{bits}": (f"int{bits}_t", f"i{bits // 8}") for bits in (8, 16, 32, 64)},
-    **{f"uint{bits}": (f"uint{bits}_t", f"u{bits // 8}") for bits in (8, 16, 32, 64)},
-    size=("size_t", "u8"),
-    ptrdiff=("ptrdiff_t", "i8"),
-    half=("__half", "f2"),
-    bfloat16=("__hip_bfloat16", "u2"),
-)
-ALL = ORIGINAL + NEWER
+ALL = [ElementType(*row) for row in type_table.TYPES]
+ORIGINAL = [element for element in ALL if element.original]
 BY_NAME = {element.name: element for element in ALL}
 
 
@@ -63,5 +33,9 @@ def for_types(types):
 
 def defines_with(element, offered=lambda name: True):
     """Builds a kernel file for this type and those that rocSHMEM gained together with it."""
-    [types] = (types for types in (ORIGINAL, NEWER[:-2], NEWER[-2:]) if element in types)
+
+    def generation(one):
+        return one.original, one.original or one.is_integer
+
+    types = (other for other in ALL if generation(other) == generation(element))
     return {"FOR_TYPES(ROW)": for_types(other for other in types if offered(other.name))}

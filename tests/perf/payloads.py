@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data import pattern
+from ..data import pattern, untouched
 
 
 class OneWay:
@@ -29,7 +29,8 @@ class OneWay:
             return None
         return (self.dest.array, remote) if self._reads else (remote, self.source)
 
-    def check(self):
+    def check(self, moved=slice(None)):
+        """`moved` selects the elements that were meant to move."""
         __tracebackhide__ = True
         pe, peer = self._pe, 1 % self._pe.n_pes
         pe.synchronize()
@@ -37,7 +38,10 @@ class OneWay:
         if pe.rank != (0 if self._reads else peer):
             self.dest.assert_untouched()
         else:
-            self.dest.assert_holds(self._pattern(*((peer, 0) if self._reads else (0, self._round))))
+            sent = self._pattern(*((peer, 0) if self._reads else (0, self._round)))
+            expected = untouched(sent.size, sent.dtype)
+            expected[moved] = sent[moved]
+            self.dest.assert_holds(expected)
 
 
 class Together:

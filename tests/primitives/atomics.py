@@ -4,8 +4,10 @@ import enum
 
 import numpy as np
 
+from pytest_rocshmem.type_table import Atomics
+
 from ..data import Guarded, assert_same
-from ..element_types import for_types, named
+from ..element_types import ALL, for_types
 
 # In the order of atomics.hpp.
 Atomic = enum.IntEnum(
@@ -15,9 +17,11 @@ Atomic = enum.IntEnum(
     start=0,
 )
 
-_BITWISE = named("uint ulong ulonglong int32 int64 uint32 uint64")
-_STANDARD = _BITWISE + named("int long longlong size ptrdiff")
-TYPES = {"extended": _STANDARD + named("float double"), "standard": _STANDARD, "bitwise": _BITWISE}
+TYPES = {
+    level.name.lower(): [element for element in ALL if element.atomics >= level]
+    for level in Atomics
+    if level
+}
 UFUNCS = {
     "inc": np.add,
     "add": np.add,

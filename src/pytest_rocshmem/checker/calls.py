@@ -11,12 +11,21 @@ from .origins import ACCESSES, name_thread, show_origin
 _SCOPES = ("thread", "wave", "workgroup")
 
 # The kind of a record is the name of its rule, except for these.
-RULES = {"bad constant": "bad argument", "root out of range": "PE out of range"}
+RULES = {
+    "bad constant": "bad argument",
+    "inverted tile": "bad argument",
+    "root out of range": "PE out of range",
+    "mismatched counts": "mismatched collectives",
+}
 
 _TEMPLATES = {
     "not symmetric": "the {role} at {address:#x} is not in this PE's symmetric heap",
     "misaligned address": "the {role} at {address:#x} needs {bytes}-byte alignment",
     "bad constant": "{value} is not a {prefix} constant",
+    "inverted tile": "in dimension {dimension}, the tile's boundary, {boundary}, is before its "
+    "start, {start}",
+    "mismatched counts": "this alltoallv expects {expected} bytes from PE {sender}, which sends "
+    "{sent}",
     "root out of range": "the root, {root}, is not in the team of {size}",
     "PE out of range": "PE {target} is not in the context's team of {size}",
     "incomplete scope": "only {present} of the {group}'s {all} threads reached {call} that all "
@@ -55,7 +64,8 @@ def _headline(record: Record) -> str:
                 f"ROCSHMEM_MAX_NUM_CONTEXTS ({record['limit']}); check the returned status"
             )
         case "mismatched collectives":
-            variant = "another type or operator, " * record["same_shape"]
+            source = "source, " * record["own"]["name"].startswith("tile")
+            variant = f"another {source}type or operator, " * record["same_shape"]
             own, theirs = _collective(record["own"]), _collective(record["theirs"])
             return f"this {own} meets {variant}a {theirs}"
         case "system":
@@ -71,9 +81,12 @@ def _headline(record: Record) -> str:
 
 
 def _collective(call: Record) -> str:
-    size = f" of {call['bytes']} bytes to heap offset {call['dest']}" * bool(call["bytes"])
-    root = f" from root {call['root']}" if call["name"] == "broadcast" else ""
-    return f"{call['name']}{size}{root}"
+    name = call["name"]
+    place = f" to heap offset {call['dest']}" * (not name.startswith("tile"))
+    size = f" of {call['bytes']} bytes{place}" * bool(call["bytes"])
+    root = f" from root {call['root']}" * name.endswith("broadcast")
+    root += f" to root {call['root']}" * (name == "tile reduction")
+    return f"{name}{size}{root}"
 
 
 def _signal(record: Record) -> str:

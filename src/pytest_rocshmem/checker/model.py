@@ -8,10 +8,6 @@ from typing import Any
 Record = dict[str, Any]  # a JSON object, whose "kind" says what else it has
 
 COMPARISONS = ("==", "!=", ">", ">=", "<", "<=")  # in the order of the ROCSHMEM_CMP_ constants
-NUMBERS = (
-    *(f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")),
-    *("float16", "bfloat16", "float32", "float64"),
-)
 
 
 class Memory(IntEnum):

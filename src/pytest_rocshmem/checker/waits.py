@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import struct
 
-from .model import COMPARISONS, NUMBERS, Record
+from ..type_table import NUMBERS
+from .model import COMPARISONS, Record
 from .origins import name_origin
 
 _MOST_PER_PE = 4

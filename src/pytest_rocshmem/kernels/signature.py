@@ -163,14 +163,14 @@ class Parameter:
         name, kind, size = self.scalar
         if self.pointers > 1:
             return fits_an_address(dtype)
-        if kind == "*" or (dtype.kind, dtype.itemsize) == (kind, size):
+        if kind == "*":
             return True
         if dtype.itemsize != size:
             return False
         if is_from_ml_dtypes(dtype):
             is_storage = name == "unsigned char"  # which __hip_fp8_storage_t is
             return is_storage or dtype.type.__name__ == _SMALL_FLOATS.get(name)
-        return name in _SMALL_FLOATS and dtype.kind != "f"  # their bits
+        return dtype.kind != "f" if name in _SMALL_FLOATS else dtype.kind == kind  # or their bits
 
 
 _VOID_POINTER = Parameter(_scalar("void"), 1, 8)

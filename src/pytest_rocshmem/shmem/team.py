@@ -8,26 +8,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..errors import DeviceError
+from ..type_table import NAME_OF_NUMBER
 from .array import Array, check_rank, symmetric_address, transfer_size
 from .lifetime import Lifetime
 from .runtime import Runtime
 from .stream import Stream, optional_handle
-
-# rocSHMEM's names for the types of its reductions.
-_TYPE_NAMES = {
-    "int8": "schar",
-    "uint8": "uchar",
-    "int16": "short",
-    "uint16": "ushort",
-    "int32": "int",
-    "uint32": "uint",
-    "int64": "long",
-    "uint64": "ulong",
-    "float16": "half",
-    "float32": "float",
-    "float64": "double",
-    "bfloat16": "bfloat16",
-}
 
 
 class Team:
@@ -115,7 +100,7 @@ class Team:
                 raise TypeError(f"dest is {dest.dtype} and source is {source.dtype}")
             if source.size >= 2**31:
                 raise ValueError("rocSHMEM reduces fewer than 2**31 elements in one call")
-            name = f"{_TYPE_NAMES.get(source.dtype.name)}_{op}_reduce"
+            name = f"{NAME_OF_NUMBER.get(source.dtype.name)}_{op}_reduce"
             reduction = self._runtime.shim.find_reduction(name.encode())
             if reduction < 0:
                 raise ValueError(

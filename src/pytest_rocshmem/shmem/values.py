@@ -5,10 +5,9 @@ from __future__ import annotations
 import ctypes
 import operator
 import sys
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,7 @@ from .runtime import Runtime
 _NUMBERS = {bool, int, float, complex}
 
 
-class DeviceArray:
+class DeviceArray(ABC):
     """What this module needs of `Array`, which imports it."""
 
     shape: tuple[int, ...]
@@ -140,11 +139,7 @@ def _lists_arrays(values: Any) -> bool:
 
 
 def _are_numbers(values: list[Any] | tuple[Any, ...]) -> bool:
-    """At any depth. It is quick enough for a list of millions."""
-    kinds = set(map(type, values))
-    if kinds and kinds <= {list, tuple}:
-        return _are_numbers(list(chain.from_iterable(values)))
-    return kinds <= _NUMBERS
+    return _NUMBERS.issuperset(map(type, values))  # quick enough for a list of millions
 
 
 def _are_addresses(values: Any) -> bool:

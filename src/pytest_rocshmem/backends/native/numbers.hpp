@@ -1,28 +1,15 @@
-// From a Number back to its C++ type, and the waits on it, for the cpu and nvshmem libraries.
+// From a Number back to its C++ type, and the waits and reductions on it,  for the cpu and nvshmem
+// libraries.
 #pragma once
 
 #include <rocshmem/detail/primitives.hpp>
-
-// ROW(Number, C++ type, name in the typed calls)
-#define PYTEST_ROCSHMEM_FOR_NUMBERS(ROW) \
-  ROW(i8, int8_t, int8)                  \
-  ROW(u8, uint8_t, uint8)                \
-  ROW(i16, int16_t, int16)               \
-  ROW(u16, uint16_t, uint16)             \
-  ROW(i32, int32_t, int32)               \
-  ROW(u32, uint32_t, uint32)             \
-  ROW(i64, int64_t, int64)               \
-  ROW(u64, uint64_t, uint64)             \
-  ROW(f16, __half, half)                 \
-  ROW(bf16, __hip_bfloat16, bfloat16)    \
-  ROW(f32, float, float)                 \
-  ROW(f64, double, double)
+#include <type_traits>
 
 namespace pytest_rocshmem {
 
 // Calls `visitor` with a null pointer to the number's type.
 template <class Visitor> __device__ auto visit(Number number, Visitor visitor) {
-#define CASE(tag, T, name) \
+#define CASE(tag, T, ...) \
   if (number == Number::tag) return visitor(static_cast<T*>(nullptr));
   PYTEST_ROCSHMEM_FOR_NUMBERS(CASE)
 #undef CASE
@@ -33,6 +20,25 @@ template <class Visitor> __device__ auto visit(Number number, Visitor visitor) {
 PYTEST_ROCSHMEM_ANYWHERE bool has_eight_bytes(Number number) {
   return number == Number::i64 || number == Number::u64 || number == Number::f64;
 }
+
+template <class T> __device__ T combine(rocshmem::ROCSHMEM_OP op, T a, T b) {
+  if (op == rocshmem::ROCSHMEM_MAX) return b > a ? b : a;
+  if (op == rocshmem::ROCSHMEM_MIN) return b < a ? b : a;
+  if constexpr (std::is_integral_v<T>) {
+    const uint64_t x = a, y = b;  // unsigned, so that overflow wraps
+    switch (op) {
+      case rocshmem::ROCSHMEM_SUM: return T(x + y);
+      case rocshmem::ROCSHMEM_PROD: return T(x * y);
+      case rocshmem::ROCSHMEM_AND: return T(x & y);
+      case rocshmem::ROCSHMEM_OR: return T(x | y);
+      default: return T(x ^ y);
+    }
+  } else {
+    return op == rocshmem::ROCSHMEM_SUM ? a + b : a * b;
+  }
+}
+
+PYTEST_ROCSHMEM_ANYWHERE bool is_real(Number number) { return number > Number::u64; }
 
 template <size_t bytes> struct Unsigned;
 template <> struct Unsigned<1> {

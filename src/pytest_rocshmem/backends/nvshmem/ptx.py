@@ -16,6 +16,7 @@ _SCOPES = {
     "system": "",
 }
 _REDUCE, _EXCHANGE = f"{ir.SHMEM_PRIMITIVE}6reduceE", f"{ir.SHMEM_PRIMITIVE}8exchangeE"
+_COMPOSED = re.compile(rf"{ir.SHMEM_PRIMITIVE}\d+([a-z]+_tile|exchange_blocks)E")
 _ORDERED_UPDATE = re.compile(
     r'^(  .* = atomicrmw .*?)((?: syncscope\("\w+"\))?) (acquire|release|acq_rel|seq_cst)(,.*)',
     re.MULTILINE,
@@ -27,6 +28,8 @@ def call_adapter(module: ir.Module) -> list[Part]:
     parts: list[Part] = [("device.cu",)]
     if any(name.startswith(_EXCHANGE) for name in module.functions):
         parts.append(("exchange.cu",))
+    if any(map(_COMPOSED.match, module.functions)):
+        parts.append(("composed.cu",))
 
     def specific(line: str) -> str:
         if f"@{_REDUCE}" not in line or not (call := ir.Call.parse(line)):

@@ -70,8 +70,8 @@ class Backend(interface.Backend):
         installation = Installation.find()
         transport = installation.transport(locality.spans_hosts)  # a test's marker may choose it
         installation.check_mpi(transport)
-        # The shim makes a host context. With the default of one, rocSHMEM would overrun its pool.
-        os.environ.setdefault("ROCSHMEM_MAX_NUM_HOST_CONTEXTS", "2")
+        # The shim and a test may each make a host context, and rocSHMEM would overrun its pool.
+        os.environ.setdefault("ROCSHMEM_MAX_NUM_HOST_CONTEXTS", "3")
         # Streams that share a queue wait for each other, and by default there are four.
         os.environ.setdefault("GPU_MAX_HW_QUEUES", "8")
         device, properties, architecture = open_device(locality)

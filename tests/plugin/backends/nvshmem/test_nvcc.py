@@ -21,6 +21,8 @@ __global__ void every_part(rocshmem_ctx_t ctx, rocshmem_team_t team, int* dest, 
   rocshmem_int_put_wg(dest, source, 8, rocshmem_my_pe());
   rocshmem_ctx_int_alltoall_wg(ctx, team, dest, source, 8);
   rocshmem_ctx_int_sum_reduce_wg(ctx, team, dest, source, 8);
+  const size_t table[] = {1, 1};
+  rocshmem_int_alltoallv_wg(team, dest, table, table, source, table, table);
 }
 """
 

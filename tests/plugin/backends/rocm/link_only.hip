@@ -36,6 +36,11 @@ ANYWHERE(void, barrier, Scope, const Context&, TeamHandle)
 ANYWHERE(void, sync, Scope, const Context&, TeamHandle)
 ANYWHERE(int, reduce, Scope, rocshmem::ROCSHMEM_OP, Number, bool, const Context&, TeamHandle, void*,
          const void*, size_t)
+IN_KERNELS(void, exchange_blocks, Scope, TeamHandle, const Blocks&, const Blocks&, size_t)
+IN_KERNELS(void, put_tile, Scope, const Context&, const Tile&, int)
+IN_KERNELS(void, get_tile, Scope, const Context&, const Tile&, int)
+IN_KERNELS(void, exchange_tile, Scope, Exchange, TeamHandle, const Tile&, int)
+IN_KERNELS(void, reduce_tile, Scope, rocshmem::ROCSHMEM_OP, Number, TeamHandle, const Tile&, int)
 IN_KERNELS(int, create_context, TeamHandle, Context*)
 IN_KERNELS(void, destroy_context, Context*)
 ANYWHERE(void, exchange, Scope, Exchange, const Context&, TeamHandle, void*, const void*, size_t,

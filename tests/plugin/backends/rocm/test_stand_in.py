@@ -38,7 +38,7 @@ def test_facts(pe):
     assert hip.hipGetDevice()[1] == [0, 1, 2, 0][pe.rank]
     assert pe.max_resident_workgroups == [32, 64, 64, 32][pe.rank]
     assert os.environ["ROCSHMEM_BOOTSTRAP_TIMEOUT"] == "9"
-    assert os.environ["ROCSHMEM_MAX_NUM_HOST_CONTEXTS"] == "2"
+    assert os.environ["ROCSHMEM_MAX_NUM_HOST_CONTEXTS"] == "3"
 
 def test_ring(pe, symmetric, stream, kernels):
     source = symmetric.full(1024, pe.rank, dtype=np.int32)

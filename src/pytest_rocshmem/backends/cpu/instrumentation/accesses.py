@@ -6,11 +6,12 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from ....checker.model import COMPARISONS, NUMBERS, Kind, Memory, Reach
+from ....checker.model import COMPARISONS, Kind, Memory, Reach
 from ....compiler import ir
 from ....compiler.passes import caches
 from ....compiler.passes.accesses import Access
 from ....compiler.passes.emitting import FLOAT_BITS, Untranslatable, bits_of
+from ....type_table import NUMBERS
 from . import hooks
 from .dataflow import Dataflow, value_in
 

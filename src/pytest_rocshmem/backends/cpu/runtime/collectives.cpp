@@ -1,60 +1,26 @@
 // Collectives. As in rocSHMEM, an exchange touches its peers without waiting for them to enter.
+#include "collectives.hpp"
+
 #include <numbers.hpp>
 
-#include "contexts.hpp"
 #include "copying.hpp"
 #include "known_faults.hpp"
-#include "teams.hpp"
-#include "together.hpp"
 #include "transfers.hpp"
 
 namespace pytest_rocshmem {
-namespace {
 
 using events::Access, events::Kind;
 
-template <class Action>
-void collective(Scope scope, const Call& call, const Context& ctx, TeamHandle handle,
-                Action action) {
-  together(scope, call, [&] {
-    context_number(ctx);
-    Team& team = team_from(handle);
-    if (checking()) events::collective_begins(team, Origin::here().code);
-    action(team);
-    if (checking()) events::collective_ends(team, Origin::here().code);
-    synchronize_group(scope);
-  });
-}
-
-// A meeting that orders all threads of the call, on every member.
 void synchronize(Scope scope, Team& team, const Arrival& arrival) {
   synchronize_group(scope);
   team.synchronize(arrival);
 }
 
-Arrival arrival_at(const char* name, const void* dest = nullptr, size_t bytes = 0, int root = 0,
-                   int variant = 0) {
-  Arrival arrival{{},   bytes,   bytes ? size_t((char*)dest - job.heap(job.rank)) : 0,
+Arrival arrival_at(const char* name, const void* dest, size_t bytes, int root, int variant) {
+  Arrival arrival{{},   bytes,   bytes && dest ? size_t((char*)dest - job.heap(job.rank)) : 0,
                   root, variant, Origin::here()};
   strncpy(arrival.name, name, sizeof arrival.name - 1);
   return arrival;
-}
-
-template <class T> T combine(rocshmem::ROCSHMEM_OP op, T a, T b) {
-  if (op == rocshmem::ROCSHMEM_MAX) return b > a ? b : a;
-  if (op == rocshmem::ROCSHMEM_MIN) return b < a ? b : a;
-  if constexpr (std::is_integral_v<T>) {
-    const uint64_t x = a, y = b;  // unsigned, so that overflow wraps
-    switch (op) {
-      case rocshmem::ROCSHMEM_SUM: return T(x + y);
-      case rocshmem::ROCSHMEM_PROD: return T(x * y);
-      case rocshmem::ROCSHMEM_AND: return T(x & y);
-      case rocshmem::ROCSHMEM_OR: return T(x | y);
-      default: return T(x ^ y);
-    }
-  } else {
-    return op == rocshmem::ROCSHMEM_SUM ? a + b : a * b;
-  }
 }
 
 void combine_all(rocshmem::ROCSHMEM_OP op, Number number, char* into, const char* part,
@@ -65,7 +31,10 @@ void combine_all(rocshmem::ROCSHMEM_OP op, Number number, char* into, const char
   });
 }
 
-}  // namespace
+void check_root(const Team& team, int root) {
+  if (root < 0 || root >= team.size())
+    misuse(Record("root out of range")("root", root)("size", team.size()));
+}
 
 void sync(Scope scope, const Context& ctx, TeamHandle handle) {
   NOTE_CALLER();
@@ -92,8 +61,7 @@ void exchange(Scope scope, Exchange kind, const Context& ctx, TeamHandle handle,
   const Call call{
       name, {word(ctx.ctx_opaque), word(handle), word(dest), word(source), bytes, uint64_t(root)}};
   collective(scope, call, ctx, handle, [&](Team& team) {
-    if (root < 0 || root >= team.size())
-      misuse(Record("root out of range")("root", root)("size", team.size()));
+    check_root(team, root);
     known_faults::exchange(scope, kind, team, bytes);
     const bool broadcast = kind == Exchange::broadcast, split = kind == Exchange::alltoall;
     const size_t all = bytes * team.size();
@@ -125,7 +93,7 @@ int reduce(Scope scope, rocshmem::ROCSHMEM_OP op, Number number, bool scatter, c
   collective(scope, call, ctx, handle, [&](Team& team) {
     const size_t bytes = count * visit(number, [](auto* type) { return sizeof *type; });
     const Arrival arrival = arrival_at(scatter ? "reduce-scatter" : "reduction", dest, bytes, 0,
-                                       int(op) * 16 + int(number));
+                                       variant_of(op, number));
     known_faults::reduce(scope, scatter, count);
     const Access own_dest = remote(Kind::collective_dest, dest, bytes, job.rank);
     const Access own_source =

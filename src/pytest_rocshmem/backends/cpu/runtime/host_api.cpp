@@ -2,6 +2,7 @@
 #include <host_primitives.hpp>
 #include <rocshmem/rocshmem.hpp>
 
+#include "collectives.hpp"
 #include "contexts.hpp"
 #include "copying.hpp"
 #include "deadlock.hpp"
@@ -83,6 +84,7 @@ int rocshmem_init_attr(unsigned, rocshmem_init_attr_t* attributes) {
     start_faults();
     start_activities();
     start_teams();
+    start_alltoallv();
     start_contexts();
     install_signal_handlers();
     if (!checking()) return;

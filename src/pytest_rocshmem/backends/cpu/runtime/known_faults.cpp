@@ -85,6 +85,17 @@ void reduce(Scope scope, bool scatter, size_t count) {
     note("reduce-scatter outside block 0");
 }
 
+void alltoallv() {
+  if (watching()) note("alltoallv");
+}
+
+void copy(const Tile& tile) {
+  if (!watching()) return;
+  if (tile.dimensions > 2) note("tile of three dimensions");
+  else if (std::count(tile.start, tile.start + tile.dimensions, 0) < tile.dimensions)
+    note("tile start");
+}
+
 // Takes one call off the list. Returns its fault, or null if there is none.
 extern "C" EXPORT const char* pytest_rocshmem_take_known_fault(const void** code) {
   const std::lock_guard lock(mutex);

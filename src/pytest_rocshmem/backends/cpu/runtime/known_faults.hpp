@@ -15,5 +15,7 @@ void signal_fetch(Scope, const uint64_t* signal);
 void sync(Scope);
 void exchange(Scope, Exchange, const Team&, size_t bytes);
 void reduce(Scope, bool scatter, size_t count);
+void alltoallv();
+void copy(const Tile&);
 
 }  // namespace pytest_rocshmem::known_faults

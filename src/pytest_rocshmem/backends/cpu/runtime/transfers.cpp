@@ -74,10 +74,11 @@ void for_each_target(const Context& ctx, const int* pes, size_t count, void (*ev
 
 }  // namespace
 
-Access remote(Kind kind, const void* address, size_t bytes, int pe) {
+Access remote(Kind kind, const void* address, size_t bytes, int pe, const void* base) {
   if (bytes && !job.is_symmetric(address))
     misuse(Record("not symmetric")("access", int(kind))("address", address));
-  const Access access = access_to(peer_pointer(address, pe), bytes, kind);
+  Access access = access_to(peer_pointer(address, pe), bytes, kind);
+  if (job.is_symmetric(base)) access.base = peer_pointer(base, pe);
   if (bytes && checking()) events::check_bounds(access);
   return access;
 }
@@ -181,7 +182,7 @@ uint64_t atomic(Atomic op, const Context& ctx, void* dest, Number number, uint64
     target.route = &to;
     target.how.polls = use == ResultUse::decides_loop;
     target.how.uses = target.how.acquires = op < Atomic::set && use != ResultUse::none;
-    target.how.real = number >= Number::f16;
+    target.how.real = is_real(number);
     if (op < Atomic::set) note_poll(target.address, bytes);
     return apply(op, target, value, expected);
   });

@@ -5,8 +5,10 @@
 
 namespace pytest_rocshmem {
 
-// An access to the bytes of `pe` that this PE has at `address`.
-events::Access remote(events::Kind, const void* address, size_t bytes, int pe);
+// An access to the bytes of `pe` that this PE has at `address`. They must be in the allocation of
+// `base`, if there is one.
+events::Access remote(events::Kind, const void* address, size_t bytes, int pe,
+                      const void* base = nullptr);
 events::Access remote_word(events::Kind, const void* address, size_t bytes, int pe);
 
 // The same access, as a look at a value that the program waits for.

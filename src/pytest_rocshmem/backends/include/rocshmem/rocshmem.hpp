@@ -6,6 +6,7 @@
 #else
 #include "detail/calls.hpp"
 #include "detail/host_calls.hpp"
+#include "detail/tile_calls.hpp"
 #endif
 
 // As in a rocSHMEM that was built with MPI. This file has no guard, because the precompiled copy

@@ -19,6 +19,7 @@ namespace pytest_rocshmem {
 namespace {
 
 CUfunction host_atomic;
+void* team_scratch;  // for composed.cu
 
 // Loading a module waits for the running kernels, so it cannot be left until the first atomic.
 int load_host_atomic() {
@@ -169,12 +170,17 @@ int rocshmem_init_attr(unsigned, rocshmem_init_attr_t* given) {
     return status;
   if (int status = nvshmemx_hostlib_init_attr(NVSHMEMX_INIT_WITH_UNIQUEID, &attributes))
     return status;
+  // The backend has set this variable, unless the user has.
+  team_scratch = nvshmem_malloc(atoi(getenv("NVSHMEM_MAX_TEAMS")) * given->nranks * sizeof(size_t));
   OwnStream::start();
   return load_host_atomic();
 }
 
 void rocshmem_finalize() { nvshmemx_hostlib_finalize(); }
 int rocshmem_hipmodule_init(hipModule_t module, hipStream_t) {
+  CUdeviceptr variable;  // which only a module with tiles or alltoallv has
+  if (!cuModuleGetGlobal(&variable, nullptr, module, "pytest_rocshmem_team_scratch"))
+    require(cuMemcpyHtoDAsync(variable, &team_scratch, sizeof team_scratch, OwnStream()));
   return nvshmemx_cumodule_init(module);
 }
 void rocshmem_free(void* pointer) { nvshmem_free(pointer); }

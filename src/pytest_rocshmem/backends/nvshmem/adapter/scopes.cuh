@@ -4,13 +4,10 @@
 #include <nvshmem.h>
 #include <nvshmemx.h>
 
+#include "groups.cuh"
 #include "handles.hpp"
 
 namespace pytest_rocshmem {
-
-__device__ __forceinline__ unsigned thread_number() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
 
 // NVSHMEM takes every warp of a block that has a whole one to be whole.
 __device__ __forceinline__ bool in_partial_last_warp() {

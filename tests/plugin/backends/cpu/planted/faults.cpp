@@ -45,6 +45,8 @@ void put(Scope scope, Completion completion, const Context& ctx, void* dest, con
     return real(scope, completion, in_world, dest, source, bytes, pe);
   if (PLANTED("nbi put is lost") && completion == Completion::nbi) return;
   if (PLANTED("wave put moves half") && scope == Scope::wave) bytes /= 2;
+  if (PLANTED("wave put escapes its context's fence") && scope == Scope::wave)
+    return real(scope, completion, default_context(), dest, source, bytes, pe);
   if (PLANTED("one link is dead") && team_rank(world()) == 2 && pe == 0) return;
   real(scope, completion, ctx, dest, source, bytes, pe);
 }
@@ -109,6 +111,7 @@ uint64_t atomic(Atomic op, const Context& ctx, void* dest, Number number, uint64
   if (PLANTED("or is xor") && op == Atomic::bit_or) op = Atomic::bit_xor;
   if (PLANTED("compare_swap does not compare") && op == Atomic::compare_swap) op = Atomic::swap;
   if (PLANTED("atomic operand keeps 32 bits")) value = uint32_t(value);
+  if (PLANTED("atomic to the caller's PE is lost") && pe == team_rank(world())) return 0;
   if (PLANTED("atomic set is lost") && op == Atomic::set) return 0;
   const uint64_t old = real(op, ctx, dest, number, value, expected, pe);
   return PLANTED("fetch_add returns the new value") && op == Atomic::fetch_add ? old + value : old;
@@ -174,6 +177,26 @@ int reduce(Scope scope, ROCSHMEM_OP op, Number number, bool scatter, const Conte
   if (PLANTED("min is max") && op == ROCSHMEM_MIN) op = ROCSHMEM_MAX;
   if (PLANTED("reduce_scatter gives all the first block")) scatter = false;
   return real(scope, op, number, scatter, ctx, team, dest, source, count);
+}
+
+void exchange_blocks(Scope scope, TeamHandle team, const Blocks& dest, const Blocks& source,
+                     size_t element_bytes) {
+  GENUINE(exchange_blocks);
+  Blocks from = source;
+  if (PLANTED("alltoallv takes dest's offsets for source's")) from.offsets = dest.offsets;
+  real(scope, team, dest, from, element_bytes);
+}
+
+void put_tile(Scope scope, const Context& ctx, const Tile& given, int pe) {
+  GENUINE(put_tile);
+  Tile tile = given;
+  if (PLANTED("tile put takes one stride for both")) tile.source_strides = tile.dest_strides;
+  real(scope, ctx, tile, pe);
+}
+
+void exchange_tile(Scope scope, Exchange kind, TeamHandle team, const Tile& tile, int root) {
+  GENUINE(exchange_tile);
+  real(scope, kind, team, tile, PLANTED("tile broadcast is always from PE 0") ? 0 : root);
 }
 
 int create_context(TeamHandle team, Context* ctx) {

@@ -78,6 +78,15 @@ CATCHERS = {
     "reduce stops at 512 bytes": REDUCTIONS + "test_ranks_plus_one_add_up_to_ten[516]",
     "min is max": REDUCTIONS + "test_every_reduction[reduce-wg-min-float]",
     "reduce_scatter gives all the first block": REDUCTIONS + "test_odd_size[scatter-3]",
+    "wave put escapes its context's fence": "primitives/test_pipelines.py::"
+    + "test_a_wave_fences_its_put[p-4099]",
+    "atomic to the caller's PE is lost": "primitives/test_floods.py::"
+    + "test_flood_of_atomics[add-plain-5-100-pes2]",
+    "tile put takes one stride for both": "primitives/test_tiles.py::test_tile[put-wg-columns]",
+    "tile broadcast is always from PE 0": "collectives/test_tile_collectives.py::"
+    + "test_tile_collective[broadcast-wave-rows]",
+    "alltoallv takes dest's offsets for source's": "collectives/test_alltoallv.py::"
+    + "test_any_size_of_workgroup[100-128]",
     "context limit is not reported": "collectives/test_teams.py::"
     + "test_one_context_too_many_is_an_error_and_no_crash",
     "stream put works only while warming up": "primitives/test_put_on_stream.py::"

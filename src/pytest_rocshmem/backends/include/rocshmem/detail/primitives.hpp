@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "type_table.hpp"
 #include "types.hpp"
 
 // Without debug information, a call's code has the line of its caller.
@@ -29,7 +30,6 @@ enum class Scope { thread, wave, wg };
 enum class Completion { blocking, nbi };
 enum class Exchange { broadcast, alltoall, fcollect };
 enum class Wait { test, one, all, any, some, signal };  // `signal` returns the value that it saw
-enum class Number { i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64 };
 enum class Atomic {
   fetch,
   swap,
@@ -47,16 +47,17 @@ enum class Atomic {
   bit_xor
 };
 
+#define PYTEST_ROCSHMEM_FOR_NUMBERS(ROW) \
+  PYTEST_ROCSHMEM_FOR_INTEGER_NUMBERS(ROW, ) PYTEST_ROCSHMEM_FOR_REAL_NUMBERS(ROW, )
+
+#define PRS_MEMBER(tag, ...) tag,
+enum class Number { PYTEST_ROCSHMEM_FOR_NUMBERS(PRS_MEMBER) };
+
+// The integers come by size, each signed one before its unsigned one.
 template <class T>
-inline constexpr Number number_of = Number((sizeof(T) == 1   ? 0
-                                            : sizeof(T) == 2 ? 2
-                                            : sizeof(T) == 4 ? 4
-                                                             : 6) +
-                                           (T(-1) > T(0)));
-template <> inline constexpr Number number_of<__half> = Number::f16;
-template <> inline constexpr Number number_of<__hip_bfloat16> = Number::bf16;
-template <> inline constexpr Number number_of<float> = Number::f32;
-template <> inline constexpr Number number_of<double> = Number::f64;
+inline constexpr Number number_of = Number(2 * __builtin_ctz(sizeof(T)) + (T(-1) > T(0)));
+#define PRS_NUMBER_OF(tag, T, ...) template <> inline constexpr Number number_of<T> = Number::tag;
+PYTEST_ROCSHMEM_FOR_REAL_NUMBERS(PRS_NUMBER_OF, )
 
 template <class T> PYTEST_ROCSHMEM_ANYWHERE uint64_t to_bits(T value) {
   uint64_t bits = 0;
@@ -84,6 +85,21 @@ struct Condition {
   uint64_t value;      // the bits to compare with, unless there are `values`
   const void* values;  // one for each element
   size_t* indices;
+};
+
+// The elements from `start` up to `boundary`, in two tensors whose strides count elements.
+struct Tile {
+  char* dest;
+  const char* source;
+  size_t element_bytes;
+  int dimensions;
+  const size_t *dest_strides, *source_strides, *start, *boundary;
+};
+
+// One side of an alltoallv: how many elements each member has, and where they begin.
+struct Blocks {
+  char* base;
+  const size_t *counts, *offsets;
 };
 
 __host__ __device__ int team_rank(TeamHandle);
@@ -118,6 +134,16 @@ __host__ __device__ void exchange(Scope, Exchange, const Context&, TeamHandle, v
                                   const void* source, size_t bytes, int root);
 __host__ __device__ int reduce(Scope, rocshmem::ROCSHMEM_OP, Number, bool scatter, const Context&,
                                TeamHandle, void* dest, const void* source, size_t count);
+__device__ void exchange_blocks(Scope, TeamHandle, const Blocks& dest, const Blocks& source,
+                                size_t element_bytes);
+
+__device__ void put_tile(Scope, const Context&, const Tile&, int pe);
+__device__ void get_tile(Scope, const Context&, const Tile&, int pe);
+// A broadcast leaves the root's dest as it is. An fcollect stacks the tiles along dimension 0.
+__device__ void exchange_tile(Scope, Exchange, TeamHandle, const Tile&, int root);
+// Only the root gets the result.
+__device__ void reduce_tile(Scope, rocshmem::ROCSHMEM_OP, Number, TeamHandle, const Tile&,
+                            int root);
 
 // The rest are the host's.
 int reduce_on_stream(rocshmem::ROCSHMEM_OP, Number, TeamHandle, void* dest, const void* source,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "primitives.hpp"
-#include "type_table.hpp"
 
 #define PRS_ ::pytest_rocshmem::
 #define PRS_LIST(...) __VA_ARGS__
@@ -131,6 +130,12 @@
 
 #define PRS_TYPED_EXCHANGES(name, T, ...)                                                     \
   PRS_EXCHANGES(name##_, , T, sizeof(T))                                                      \
+  PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_##name##_alltoallv_wg(                             \
+      rocshmem_team_t team, T* dest, const size_t dest_nelems[], const size_t dest_displs[],  \
+      T* source, const size_t source_nelems[], const size_t source_displs[]) {                \
+    PRS_ exchange_blocks(PRS_ Scope::wg, team, {(char*)dest, dest_nelems, dest_displs},       \
+                         {(char*)source, source_nelems, source_displs}, sizeof(T));           \
+  }                                                                                           \
   inline void rocshmem_ctx_##name##_broadcast(rocshmem_ctx_t, rocshmem_team_t team, T* dest,  \
                                               const T* source, int nelems, int pe_root) {     \
     PRS_ broadcast_from_host(team, dest, source, nelems * sizeof(T), pe_root);                \
@@ -141,6 +146,23 @@
     PRS_ broadcast_in_active_set(dest, source, nelems * sizeof(T), pe_root, pe_start,         \
                                  1 << log_pe_stride, pe_size, p_sync);                        \
   }
+
+// ROW(type name, type, suffix of the call, ROCSHMEM_OP). The suffix is one token, because `and`,
+// `or` and `xor` alone are operators.
+#define ROCSHMEM_FOR_ARITHMETIC_REDUCTIONS(name, T, ROW) \
+  ROW(name, T, _sum_reduce, ROCSHMEM_SUM)                \
+  ROW(name, T, _prod_reduce, ROCSHMEM_PROD)              \
+  ROW(name, T, _min_reduce, ROCSHMEM_MIN)                \
+  ROW(name, T, _max_reduce, ROCSHMEM_MAX)
+
+#define ROCSHMEM_FOR_BITWISE_REDUCTIONS(name, T, ROW) \
+  ROW(name, T, _and_reduce, ROCSHMEM_AND)             \
+  ROW(name, T, _or_reduce, ROCSHMEM_OR)               \
+  ROW(name, T, _xor_reduce, ROCSHMEM_XOR)
+
+#define ROCSHMEM_FOR_ALL_REDUCTIONS(ROW)                          \
+  ROCSHMEM_FOR_ALL_TYPES(ROCSHMEM_FOR_ARITHMETIC_REDUCTIONS, ROW) \
+  ROCSHMEM_FOR_INTEGER_TYPES(ROCSHMEM_FOR_BITWISE_REDUCTIONS, ROW)
 
 #define PRS_REDUCTION(WHERE, name, scope, T, op, scatter)                                          \
   WHERE int rocshmem_ctx_##name(rocshmem_ctx_t ctx, rocshmem_team_t team, T* dest,                 \

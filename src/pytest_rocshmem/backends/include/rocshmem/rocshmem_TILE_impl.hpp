@@ -1,0 +1,2 @@
+// One of the parts that rocSHMEM lets a file include by itself.
+#include "rocshmem.hpp"
