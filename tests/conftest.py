@@ -1,8 +1,9 @@
 from pathlib import Path
 
 from .departures import uses
+from .host_api import host
 
-__all__ = ["uses"]
+__all__ = ["host", "uses"]
 
 
 def pytest_collection_modifyitems(config, items):
