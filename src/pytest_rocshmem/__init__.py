@@ -6,6 +6,7 @@ A PE imports this package before it starts pytest, which would warn of that: PYT
 from .errors import (
     CompileError,
     DeviceError,
+    HostCodeError,
     KnownFaultWarning,
     MisuseError,
     SetupError,
@@ -15,6 +16,7 @@ from .errors import (
 __all__ = [
     "CompileError",
     "DeviceError",
+    "HostCodeError",
     "KnownFaultWarning",
     "MisuseError",
     "SetupError",

@@ -10,11 +10,15 @@ class CompileError(RuntimeError):
 
 
 class UnknownKernelError(AttributeError, LookupError):
-    """A module has no kernel by that name."""
+    """A module has no kernel, host function or variable by that name."""
 
 
 class DeviceError(RuntimeError):
     """The device or the library reported a failure."""
+
+
+class HostCodeError(RuntimeError):
+    """A host function or a program threw, ended its process, or made a call that is not offered."""
 
 
 class MisuseError(RuntimeError):

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,11 +73,16 @@ class Toolchain(ABC):
 
     frontend: Frontend
     identity: object  # part of a binary's cache key
+    real_hip: Sequence[str] = ()  # the linker's flags for HIP's own runtime, if the backend has it
 
     @abstractmethod
     def link(
         self, module: Module, kernels: Sequence[KernelDeclaration], options: Options, work: Path
     ) -> Linked: ...
+
+    @cached_property
+    def host_frontend(self) -> Frontend:
+        return self.frontend.for_host()
 
     def link_plan(self, options: Options) -> Plan | None:
         """What the linker would do now, if the options bring in libraries of the user's."""
@@ -133,7 +139,8 @@ class Library:
 
     def prepare_module(self, module: int) -> None:
         self.device.check(self.shim.module_init(module), "initializing a module")
-        self.device.synchronize_stream(0)
+        if self.properties.is_gpu:
+            self.device.synchronize_stream(0)
 
 
 class Backend(ABC):

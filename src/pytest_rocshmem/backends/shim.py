@@ -56,6 +56,7 @@ _SIGNATURES = {
     "reduce_on_stream": "ippppii",
     "copy_on_stream": "ipppn",
     "launch_on_stream": "ipp",
+    "launch_graph": "ipp",
     "time": "ipnnpnp",
 }
 
@@ -76,7 +77,22 @@ def load_library(path: object, mode: int = ctypes.RTLD_LOCAL) -> ctypes.CDLL:
 
 class Shim:
     def __init__(self, library: ctypes.CDLL) -> None:
-        self._library = library
+        self._library, self.file = library, library._name
+        self._natives: dict[tuple[str, int], Any] = {}
+
+    def has(self, symbol: str) -> bool:
+        return hasattr(self._library, symbol)
+
+    def native(self, symbol: str, count: int) -> Any:
+        """A function of HIP or rocSHMEM that takes so many integers or pointers."""
+        if (symbol, count) not in self._natives:
+            function = self._natives[symbol, count] = self._library[symbol]
+            function.argtypes = [c_void_p] * count
+        return self._natives[symbol, count]
+
+    def call(self, symbol: str, *arguments: object) -> int:
+        status: int = self.native(symbol, len(arguments))(*arguments)
+        return status
 
     def __getattr__(self, name: str) -> Any:
         if name not in _SIGNATURES:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .model import Memory, Record
 from .origins import ACCESSES, show_origin
-from .places import ArrayFinder, name_place
+from .places import ArrayFacts, ArrayFinder, name_place
 
 _OBJECTS = {
     Memory.SYMMETRIC: "an allocation",
@@ -36,7 +36,8 @@ def describe_stray(stray: Record, find_array: ArrayFinder) -> list[str]:
         where,
     ]
     array = find_array(place["own_address"])
-    if any(map(_looks_wrapped, (offset, offset // (array.itemsize if array else size)))):
+    element = array.itemsize if isinstance(array, ArrayFacts) else size
+    if any(map(_looks_wrapped, (offset, offset // element))):
         lines.append(f"  Its offset, {offset:#x}, looks like an overflow of 32-bit arithmetic.")
     return lines
 

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..compiler.tools import ask
-from ..errors import SetupError
+from ..compiler.tools import run_compiler
+from ..errors import CompileError
 
 ROW_FILE = "a row of threads"  # the source file of the loop around a kernel
 
@@ -41,9 +41,14 @@ def lines_at(process: int, return_address: int) -> list[Line]:
         return []
     try:
         module, base = _module_at(process, return_address)
-        frames = ask("addr2line", "--inlines", "--exe", module, hex(return_address - 1 - base))
-    except (OSError, LookupError, SetupError) as error:
+        return lines_in(module, return_address - base)
+    except (OSError, LookupError, CompileError) as error:
         return [Line(f"address {return_address:#x} ({error})", 0)]
+
+
+def lines_in(module: str, return_offset: int) -> list[Line]:
+    asking = "addr2line", "--inlines", "--exe", module, hex(return_offset - 1)
+    frames = run_compiler(*asking, cwd=Path("/"))
     places = (frame.split(" (discriminator")[0].rpartition(":") for frame in frames.splitlines())
     lines = [Line(file, int(number) if number.isdigit() else 0) for file, _, number in places]
     return [line for line in lines if not _NOT_THE_USERS.search(line.file)] or lines[:1]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..compiler.tools import ask
+from ..compiler.passes.variables import source_symbol
+from ..compiler.tools import demangled
 from .model import Memory, Record
 
 
@@ -16,7 +17,8 @@ class ArrayFacts(NamedTuple):
     itemsize: int
 
 
-ArrayFinder = Callable[[int], ArrayFacts | None]  # by the address at which this PE sees its start
+# By the address at which this PE sees its start. A string is the line of C++ that allocated it.
+ArrayFinder = Callable[[int], ArrayFacts | str | None]
 
 _MEMORIES = {
     Memory.SYMMETRIC: "a symmetric array",
@@ -32,14 +34,14 @@ def name_place(place: Record, find_array: ArrayFinder) -> str:
     """Such as `inbox[2, 5], in a symmetric array of int32 with shape (4, 8), on PE 1`."""
     offset, whole = place["offset"], _MEMORIES[place["memory"]]
     array = find_array(place["own_address"]) if place["memory"] <= Memory.DEVICE else None
-    if array:
+    if isinstance(array, ArrayFacts):
         name, index = array.name, _unravel(offset // array.itemsize, array.shape)
         whole += f" of {array.dtype} with shape {array.shape}"
     else:
         name, size = _variable_name(place), place["element_bytes"]
         index = str(offset // size) if size and place["memory"] != Memory.DYNAMIC_SHARED else ""
         index = "" if size == place["bytes"] and 0 <= offset < size else index
-        whole += f" of {place['bytes']} bytes"
+        whole += f" of {place['bytes']} bytes" + (f" from {array}" if array else "")
     if name:
         part = f"{name}[{index}]" if index else name
     else:
@@ -50,7 +52,7 @@ def name_place(place: Record, find_array: ArrayFinder) -> str:
 def _variable_name(place: Record) -> str | None:
     if not place["symbol"] or place["memory"] == Memory.DYNAMIC_SHARED:
         return None
-    return ask("c++filt", place["symbol"].partition(".")[0]).rpartition("::")[2]
+    return demangled(source_symbol(place["symbol"])).rpartition("::")[2]
 
 
 def _unravel(element: int, shape: tuple[int, ...]) -> str:

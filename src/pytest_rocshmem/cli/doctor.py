@@ -10,16 +10,13 @@ import sys
 import tempfile
 import textwrap
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
-import pytest
-
 from .. import backends
-from ..options import OPTIONS, parsed
 from ..runner import launcher
 from .bundle import bundle_text
 from .machine import findings
+from .settings import add_settings, flag
 
 # In order, with what to do when the step is the first to fail.
 STEPS = {
@@ -39,18 +36,6 @@ _PASSED_ON = ("backend", "pes", "timeout", "heap_size", "mpiexec", "cache_dir")
 _COLUMN = 14
 
 
-def _flag(name: str, prefix: str = "") -> str:
-    return f"--{prefix}{name.replace('_', '-')}"
-
-
-def _valid(name: str, text: str) -> str:
-    try:
-        parsed(_flag(name), OPTIONS[name].parse, text)
-    except pytest.UsageError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-    return text
-
-
 def _writable(name: str) -> Path:
     try:
         Path(name).open("a").close()
@@ -60,9 +45,7 @@ def _writable(name: str) -> Path:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    for name in _PASSED_ON:
-        option, valid = OPTIONS[name], partial(_valid, name)
-        parser.add_argument(_flag(name), metavar=option.metavar, help=option.help, type=valid)
+    add_settings(parser, _PASSED_ON)
     parser.add_argument(
         "--bundle",
         metavar="FILE",
@@ -109,7 +92,7 @@ def _examine(given: Mapping[str, str], record: dict[str, str]) -> int:
     record["Machine"] = "\n".join(_show(*finding) for finding in findings(given.get("mpiexec")))
     if given.get("backend", "auto") == "auto":
         given = {**given, "backend": backends.choose()[0]}
-    options = [f"{_flag(name, 'rocshmem-')}={text}" for name, text in given.items()]
+    options = [f"{flag(name, 'rocshmem-')}={text}" for name, text in given.items()]
     print(f"\nTrying the {given['backend']} backend:", flush=True)
     for step, advice in STEPS.items():
         record[f"Step {step}"] = "interrupted"
@@ -127,7 +110,7 @@ def run(arguments: argparse.Namespace) -> int:
     if (launch := launcher.detect()) and launch.rank:
         return 0  # the first rank examines its own host
     given = {name: text for name in _PASSED_ON if (text := getattr(arguments, name)) is not None}
-    flags = (f"{_flag(name)}={text}" for name, text in given.items())
+    flags = (f"{flag(name)}={text}" for name, text in given.items())
     record = {"Command": shlex.join(["pytest-rocshmem", "doctor", *flags])}
     try:
         return _examine(given, record)
@@ -135,10 +118,3 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.bundle:
             arguments.bundle.write_bytes(os.fsencode(bundle_text(record)))
             print(f"\nWrote {arguments.bundle}. Read it before you attach it to a bug report.")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="pytest-rocshmem")
-    commands = parser.add_subparsers(required=True, dest="command")
-    add_arguments(commands.add_parser("doctor", help=SUMMARY))
-    return run(parser.parse_args())

@@ -36,6 +36,10 @@ class Node:
     def elements(self) -> list[Node]:
         return [Node(self._module, name) for name in ir.split(self._text, 2)[0]]
 
+    def aliases(self) -> list[Node]:
+        """The typedefs and qualifiers in front of the type."""
+        return [self, *self["baseType"].aliases()] if self.tag in _ALIASES else []
+
     def without_aliases(self) -> Node:
         """The type behind typedefs and qualifiers."""
         return self["baseType"].without_aliases() if self.tag in _ALIASES else self

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from . import debug_info, ir
 
-# A `__device__` pointer with this name is initialized with the kernel that was asked for.
+# A `__device__` pointer with this name is initialized with the function that was asked for.
 REQUEST = "pytest_rocshmem_requested"
 
 _SMALL_FLOATS = {
@@ -54,7 +54,7 @@ def find_kernels(module: ir.Module) -> list[KernelDeclaration]:
                 KernelDeclaration(
                     function.name,
                     declared.qualified_name(),
-                    list(map(_parameter, declared["type"]["types"].elements[1:])),
+                    list(map(parameter_type, declared["type"]["types"].elements[1:])),
                     int(bounds[1]) if bounds else 1024,
                     sum(lines.get(name, 0) for name in ir.closure([function.name], references)),
                 )
@@ -62,11 +62,11 @@ def find_kernels(module: ir.Module) -> list[KernelDeclaration]:
     return kernels
 
 
-def requested_kernel(module: ir.Module) -> str | None:
+def requested_function(module: ir.Module) -> str | None:
     return next(iter(module.references(REQUEST)), None)
 
 
-def _parameter(declared: debug_info.Node) -> ParameterType:
+def parameter_type(declared: debug_info.Node) -> ParameterType:
     node, pointers = declared.without_aliases(), 0
     size = int(node.text("size") or 0) // 8
     if node.tag == "array_type":  # a vector, which may be padded

@@ -6,8 +6,6 @@ import os
 import platform
 import re
 import shlex
-import shutil
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,29 +13,36 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import CompileError, SetupError
+from . import mpi
 from .cache import Cache, Product
 from .driver import EMPTY_FILE, Plan, ask_driver
 from .headers import LIST_DEVICE_HEADERS, header_names, joined_lines
 from .inputs import find_inputs
 from .snapshot import Watched
-from .tools import ask, run_compiler, sources_digest
+from .tools import run_compiler, sources_digest
 
 PORTABLE_MACRO = "__PYTEST_ROCSHMEM_PORTABLE__"
 # For any Clang: IR that no optimizer has touched, with the types of the kernels' parameters.
 EMIT_IR = ("-S", "-emit-llvm", "-g", "-gdwarf-4", "-Xclang", "-disable-llvm-passes")
 
+# For any Clang: the host half, which names its kernels in calls of __hipRegisterFunction.
+HOST_ONLY = ("--cuda-host-only", "--no-offload-new-driver", "-fPIC")
+
 _ARCHITECTURES = {64: "gfx942", 32: "gfx1100"}
 _FLAGS = (
-    *("--cuda-device-only", "-nogpulib", "-nogpuinc", "-fgpu-rdc", "-cuid=kernels", "-std=c++17"),
-    *("-O2", "-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing", "-Qunused-arguments"),
+    *("-nogpulib", "-nogpuinc", "-fgpu-rdc", "-cuid=kernels", "-std=c++17"),
+    *("-O2", "-fno-strict-aliasing", "-Qunused-arguments"),
     "-fno-finite-loops",  # an endless loop must hang, as it would on a GPU
-    "-fno-builtin-printf",  # which would become calls of ROCm's own library
-    "-fno-threadsafe-statics",
     *("--system-header-prefix=hip/", "--system-header-prefix=rocshmem/", f"-D{PORTABLE_MACRO}=1"),
+)
+_DEVICE_ONLY = (
+    *("--cuda-device-only", "-Xclang", "-disable-lifetime-markers", "-fno-threadsafe-statics"),
+    "-fno-builtin-printf",  # which would become calls of ROCm's own library
 )
 # Flags that cannot change our own headers, and so need no precompiled header of their own.
 _FOR_THE_FILE = re.compile(r"-(I|L|l|D|U|isystem|iquote|idirafter|include|imacros|Wl,)(.*)")
 _CONFIGURES_HEADERS = re.compile(r"_|HIP_|NDEBUG")
+_LINKER_INPUT = re.compile(r"-[lL]|-Wl,|-pthread$|[^-].*\.(a|o|so[.\d]*)$")
 _ONLY_HIP, _WITH_ROCSHMEM = "precompiled/hip.h", "precompiled/rocshmem.h"
 _MISSING_HEADER = re.compile(r"fatal error: '(.*)' file not found")
 # rocSHMEM's header includes MPI's if it can, and programs count on that.
@@ -63,14 +68,28 @@ class Options:
         """With the contents of each @file in its place."""
         return list(_expanded(self.flags))
 
+    def libraries(self) -> list[str]:
+        """The flags that are for the linker."""
+        flags = self.expanded_flags()
+        return [
+            flag
+            for flag, before in zip(flags, ["", *flags], strict=False)
+            if _LINKER_INPUT.match(flag) or "-Xlinker" in (flag, before) or before in ("-l", "-L")
+        ]
+
 
 class Frontend(ABC):
+    driver: Sequence[str]  # for this machine, with no flags for HIP
     identity: object  # part of a translation's cache key
     installed: Sequence[Path]  # folders that do not change while a PE runs
 
     @abstractmethod
     def command(self, *arguments: str) -> list[str]:
-        """It compiles for the device only, and its input comes next."""
+        """It compiles for one side only, and its input comes next."""
+
+    @abstractmethod
+    def for_host(self) -> Frontend:
+        """The same compiler, for the host half of a file."""
 
     @abstractmethod
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
@@ -88,7 +107,9 @@ class Frontend(ABC):
 class PortableFrontend(Frontend):
     """The Clang in the ziglang wheel, with the plugin's own headers."""
 
-    def __init__(self, cache: Cache, wave_size: int, headers: Path) -> None:
+    def __init__(
+        self, cache: Cache, wave_size: int, headers: Path, side: Sequence[str] = _DEVICE_ONLY
+    ) -> None:
         """`headers` holds hip/, rocshmem/ and precompiled/."""
         self.wave_size, self._cache, self._headers = wave_size, cache, headers
         self._precompiled: dict[object, Product] = {}
@@ -96,11 +117,12 @@ class PortableFrontend(Frontend):
             raise SetupError("ziglang is missing. Install pytest-rocshmem again with pip.")
         zig = Path(package.origin).with_name("zig")
         self.clang = (str(zig), "clang", "-isystem", str(zig.parent / "lib/include"))
+        self.driver = (*self.clang, f"--target={platform.machine()}-linux-gnu")
         self.installed = [zig.parent, headers]
         self._hip = (
-            *self.clang,
-            f"--target={platform.machine()}-linux-gnu",
+            *self.driver,
             f"--offload-arch={_ARCHITECTURES[wave_size]}",
+            *side,
             *_FLAGS,
             f"-I{headers}",
         )
@@ -109,20 +131,23 @@ class PortableFrontend(Frontend):
     def command(self, *arguments: str) -> list[str]:
         return [*self._hip, *arguments, "-x", "hip"]
 
+    def for_host(self) -> Frontend:
+        return PortableFrontend(self._cache, self.wave_size, self._headers, HOST_ONLY)
+
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
         __tracebackhide__ = True
         # A file gets rocSHMEM's header, and MPI's folder, only when it turns out to need them.
-        header, mpi = _WITH_ROCSHMEM if _names_rocshmem(unit) else _ONLY_HIP, list[str]()
+        header, with_mpi = _WITH_ROCSHMEM if _names_rocshmem(unit) else _ONLY_HIP, list[str]()
         while True:
             precompiled = "-include-pch", str(self._precompile(header, options))
-            command = self.command(*options.arguments(), *mpi, *precompiled, *arguments)
+            command = self.command(*options.arguments(), *with_mpi, *precompiled, *arguments)
             try:
                 return run_compiler(*command, unit, cwd=unit.parent)
             except CompileError as error:
                 missing = _MISSING_HEADER.findall(str(error))
                 if missing == ["rocshmem.hpp needs precompiling"]:
                     header = _WITH_ROCSHMEM
-                elif mpi or not _NEEDS_MPI.search(str(error)) or not (mpi := _mpi_folders()):
+                elif with_mpi or not (_NEEDS_MPI.search(str(error)) and (with_mpi := _mpi_flags())):
                     raise
 
     def precompiled_inputs(self) -> list[Watched]:
@@ -176,8 +201,7 @@ def _header_flags(options: Options) -> Iterator[str]:
             yield word
 
 
-def _mpi_folders() -> list[str]:
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    wrapper = shutil.which("mpicc", path=path)
-    flags = shlex.split(ask(wrapper, "-show")) if wrapper else []
-    return [f"-idirafter{flag[2:]}" for flag in flags if flag.startswith("-I")]
+def _mpi_flags() -> list[str]:
+    """Without MPI's C++ bindings, which are a library that mpi4py does not load."""
+    folders = [f"-idirafter{folder}" for folder in mpi.include_folders()]
+    return folders and [*folders, "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]

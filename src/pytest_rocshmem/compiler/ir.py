@@ -267,6 +267,13 @@ class Module:
                 self.functions.setdefault(function.name, function)
 
 
+def returned_type(function: Function) -> str:
+    """The end of its opening, after the linkage and the attributes."""
+    found = re.search(rf"(?:[\[{{<].*|%?{NAME})$", function.opening)
+    assert found
+    return found[0]
+
+
 def successor_numbers(blocks: list[Block]) -> list[list[int]]:
     """For each block, the places in the list of those that it may branch to."""
     index = {block.label: number for number, block in enumerate(blocks)}

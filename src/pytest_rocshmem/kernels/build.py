@@ -29,6 +29,7 @@ class Binary:
     refused: dict[str, str]  # the error of each kernel that the backend cannot run
     shared_bytes: dict[str, int]  # the static __shared__ memory of each kernel, if it is known
     variables: list[str]
+    initialized: list[str]  # those that do not start as zeros
     pointing: dict[str, list[str]]  # the variables whose addresses are in a variable's initializer
 
 
@@ -62,10 +63,11 @@ def build(
         started = work.stat().st_ctime_ns
         module = ir.Module(os.fsdecode(translation.file.read_bytes()))
         names, pointing = _select(module, kernels, apart=bool(batch))
+        initialized = [name for name in names if not variables.starts_as_zeros(module, name)]
         exported = [one._replace(symbol=selection.export_name(one.symbol)) for one in kernels]
         file, refused, shared_bytes = toolchain.link(module, exported, options, work)
         inputs = replace(find_inputs(work, plan, started, []), complete=True) if plan else Inputs()
-        return Product(file, [refused, shared_bytes, names, pointing], inputs)
+        return Product(file, [refused, shared_bytes, names, initialized, pointing], inputs)
 
     key = translation.file, batch and batch[0].symbol, toolchain.identity, plan, own_code()
     product = cache.get(key, build)

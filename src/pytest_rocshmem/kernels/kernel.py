@@ -21,13 +21,17 @@ _MAX_BLOCK = (1024, 1024, 64)
 _MAX_GRID = (2**31 - 1, 65535, 65535)
 
 
+class TooManyWorkgroups(ValueError):
+    pass
+
+
 class Kernel:
     def __init__(
         self, declared: KernelDeclaration, function: int, static_shared: int, runtime: Runtime
     ) -> None:
         self.name = declared.name
-        self._function, self._static_shared, self._runtime = function, static_shared, runtime
-        self._max_threads = min(runtime.device.bindings.max_threads(function), declared.max_threads)
+        self.function, self.static_shared, self._runtime = function, static_shared, runtime
+        self.max_threads = min(runtime.device.bindings.max_threads(function), declared.max_threads)
         self._parameters = list(map(Parameter.of, declared.parameters))
         self._widths = [-(-parameter.size // 8) * 8 for parameter in self._parameters]
         offsets = list(itertools.accumulate(self._widths, initial=0))[:-1]
@@ -47,14 +51,13 @@ class Kernel:
     ) -> None:
         """Launch the kernel, without waiting for it."""
         __tracebackhide__ = True
-        grid, block = _extents("grid", grid, _MAX_GRID), _extents("block", block, _MAX_BLOCK)
-        self._check_fit(grid, block, shared_bytes, cooperative)
+        grid, block = self.check_launch(grid, block, shared_bytes, cooperative)
         count, arguments_at = len(self._parameters), _HEADER.size + len(self._offsets)
         if len(arguments) != count:
             raise TypeError(f"{self!r} takes {count} arguments, but {len(arguments)} were given")
         parts = [
             _HEADER.pack(
-                self._function, *grid, *block, shared_bytes, cooperative, count, arguments_at
+                self.function, *grid, *block, shared_bytes, cooperative, count, arguments_at
             ),
             self._offsets,
         ]
@@ -73,35 +76,38 @@ class Kernel:
             f"launching {self.name}", runtime.shim.launch_on_stream, handle_of(stream), launch
         )
 
-    def _check_fit(
-        self, grid: Sequence[int], block: Sequence[int], shared_bytes: int, cooperative: bool
-    ) -> None:
+    def check_launch(
+        self, grid: Shape, block: Shape, shared_bytes: int, cooperative: bool
+    ) -> tuple[Sequence[int], Sequence[int]]:
+        """Returns the grid and the block, each with three extents."""
         __tracebackhide__ = True
+        grid, block = extents("grid", grid, _MAX_GRID), extents("block", block, _MAX_BLOCK)
         threads = block[0] * block[1] * block[2]
-        if threads > self._max_threads:
+        if threads > self.max_threads:
             raise ValueError(
                 f"a block of {threads} threads is too large: "
-                f"{self.name} can have at most {self._max_threads}"
+                f"{self.name} can have at most {self.max_threads}"
             )
         most = self._runtime.properties.max_shared_bytes
         if not 0 <= operator.index(shared_bytes) <= most:
             raise ValueError(f"shared_bytes={shared_bytes} is not between 0 and {most}")
-        if self._static_shared + shared_bytes > most:
+        if self.static_shared + shared_bytes > most:
             raise ValueError(
-                f"{self.name} has {self._static_shared} bytes of static __shared__ memory, which "
+                f"{self.name} has {self.static_shared} bytes of static __shared__ memory, which "
                 f"leaves no room for shared_bytes={shared_bytes} in a workgroup's {most}"
             )
         if cooperative:
             bindings = self._runtime.device.bindings
-            resident = bindings.resident_workgroups(self._function, threads, shared_bytes)
+            resident = bindings.resident_workgroups(self.function, threads, shared_bytes)
             if (workgroups := grid[0] * grid[1] * grid[2]) > resident:
-                raise ValueError(
+                raise TooManyWorkgroups(
                     f"a cooperative launch needs all its {workgroups} workgroups resident, and "
                     f"only {resident} can be: keep the grid within pe.max_resident_workgroups"
                 )
+        return grid, block
 
 
-def _extents(name: str, shape: Shape, limits: tuple[int, int, int]) -> Sequence[int]:
+def extents(name: str, shape: Shape, limits: tuple[int, int, int]) -> Sequence[int]:
     __tracebackhide__ = True
     if type(shape) is int and 0 < shape <= limits[0]:
         return shape, 1, 1

@@ -21,26 +21,28 @@ StrPath = str | os.PathLike[str]
 class Kernels:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._modules: dict[Recipe, Module] = {}
+        self._modules: dict[tuple[Recipe, ...], Module] = {}
 
     def __repr__(self) -> str:
         return "<kernels>"
 
     def load(
         self,
-        path: StrPath,
+        path: StrPath | Iterable[StrPath],
         *,
         defines: Mapping[str, object] | None = None,
         include_dirs: Iterable[StrPath] = (),
         flags: Iterable[str] = (),
     ) -> Module:
-        """Compile a kernel file. Relative paths start at the folder of the calling file."""
+        """Compile a file, or link several. Relative paths start at the calling file's folder."""
         __tracebackhide__ = True
         folder = _calling_folder()
-        file = folder / path
-        if not file.is_file():
-            raise FileNotFoundError(f"there is no kernel file {file}")
-        return self._module(file, defines, _folders(folder, include_dirs), flags)
+        if not (files := _paths(folder, path)):
+            raise ValueError("kernels.load needs at least one file")
+        for file in files:
+            if not file.is_file():
+                raise FileNotFoundError(f"there is no kernel file {file}")
+        return self._module(files, defines, _folders(folder, include_dirs), flags)
 
     def compile(
         self,
@@ -53,11 +55,11 @@ class Kernels:
         """Compile HIP text. It can include headers that lie beside the calling file."""
         __tracebackhide__ = True
         folder = _calling_folder()
-        return self._module(source, defines, (*_folders(folder, include_dirs), folder), flags)
+        return self._module([source], defines, (*_folders(folder, include_dirs), folder), flags)
 
     def _module(
         self,
-        source: Path | str,
+        sources: Iterable[Path | str],
         defines: Mapping[str, object] | None,
         include_dirs: tuple[Path, ...],
         flags: Iterable[str],
@@ -65,23 +67,28 @@ class Kernels:
         __tracebackhide__ = True
         words = tuple(shlex.split(flags) if isinstance(flags, str) else flags)
         macros = tuple(_macro(name, value) for name, value in (defines or {}).items())
-        recipe = Recipe(source, Options(include_dirs, words, macros))
+        options = Options(include_dirs, words, macros)
+        recipes = tuple(Recipe(source, options) for source in dict.fromkeys(sources))
         try:
-            if recipe not in self._modules or not self._modules[recipe]._is_current():
-                self._modules[recipe] = Module(recipe, self._runtime)
+            if recipes not in self._modules or not self._modules[recipes]._history.are_current():
+                self._modules[recipes] = Module(recipes, self._runtime)
         except CompileError as error:
             raise CompileError(str(error)) from None
-        return self._modules[recipe]
+        return self._modules[recipes]
 
 
 def _calling_folder() -> Path:
     return Path(sys._getframe(2).f_code.co_filename).absolute().parent
 
 
+def _paths(base: Path, given: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return tuple(base / path for path in paths)
+
+
 def _folders(base: Path, given: Iterable[StrPath]) -> tuple[Path, ...]:
     __tracebackhide__ = True
-    paths = [given] if isinstance(given, str | os.PathLike) else given
-    folders = tuple(base / path for path in paths)
+    folders = _paths(base, given)
     for folder in folders:
         if not folder.is_dir():
             raise FileNotFoundError(f"include_dirs names {folder}, which is no folder")

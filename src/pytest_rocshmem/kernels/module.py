@@ -1,153 +1,148 @@
-"""A loaded kernel file."""
+"""Loaded files, and what each name in them stands for."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
 
-from ..compiler.declarations import KernelDeclaration
-from ..compiler.inputs import environment
-from ..compiler.passes.selection import export_name
+from ..compiler.layouts import VariableDeclaration
 from ..errors import CompileError, UnknownKernelError
+from ..shmem.array import Allocation, Array
+from ..shmem.layout import Layout
+from ..shmem.lifetime import Lifetime
 from ..shmem.runtime import Runtime
-from .build import Binary, batches, build
-from .kernel import Kernel
-from .translation import Recipe, Translation, find_templates, translate
-from .variables import Homes
+from .device_code import DeviceCode
+from .history import History
+from .records import dtype_of_layout
+from .translation import Recipe, find_templates
+
+if TYPE_CHECKING:
+    from ..compiler.host.functions import HostDeclaration
+    from .host.code import HostCode
+
+
+class _Declared(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def symbol(self) -> str: ...
 
 
 class Module:
-    """`module.name` and `module["app::name<float, 4>"]` give kernels."""
+    """`module.name` and `module["app::name<float, 4>"]` give a kernel, function or variable."""
 
-    def __init__(self, recipe: Recipe, runtime: Runtime) -> None:
+    def __init__(self, recipes: Sequence[Recipe], runtime: Runtime) -> None:
         __tracebackhide__ = True
-        self._recipe, self._runtime = recipe, runtime
-        self._by_name: dict[str, Kernel] = {}
-        self._loaded: dict[str, tuple[Binary, int]] = {}  # by a kernel's symbol
-        # By the kernel that each asks for. A change to a template may show in only one of them.
-        self._translations: dict[str | None, Translation] = {}
-        self._environment = environment()
-        self._translation = self._translations[None] = self._translate()
-        self._binary = self._build(self._translation)
-        refused = self._binary.refused
-        if refused and len(refused) == len(self._translation.kernels):
-            raise CompileError("\n".join(dict.fromkeys(refused.values())))
-        self._homes = Homes(runtime.device)
-        self._load(self._binary, batches(self._translation)[0])
+        self._recipes, self._runtime, self._history = recipes, runtime, History()
+        self._device = DeviceCode(recipes, self._history, runtime)
+        self._by_name: dict[str, Any] = {}
 
     def __repr__(self) -> str:
-        source = self._recipe.source
-        return f"<module {'compiled from text' if isinstance(source, str) else source.name}>"
+        return f"<module {', '.join(map(str, self._recipes))}>"
 
-    def __getattr__(self, name: str) -> Kernel:
+    def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name.startswith("__"):
             raise AttributeError(name)
         return self[name]
 
-    def __getitem__(self, name: str) -> Kernel:
+    def __getitem__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name not in self._by_name:
             try:
-                self._by_name[name] = self._kernel(*self._find(name))
+                self._by_name[name] = self._find(name)
             except CompileError as error:
                 raise CompileError(str(error)) from None
         return self._by_name[name]
 
-    def _is_current(self) -> bool:
-        """Whether the file would still be built as it was."""
-        __tracebackhide__ = True
-        translations, variables = self._translations, environment()
-        inputs = [self._binary.inputs, *(one.inputs for one in translations.values())]
-        if variables == self._environment and all(one.are_surely_unchanged() for one in inputs):
-            return True
-        for request, earlier in translations.items():
-            try:
-                current = self._translate(request)
-            except CompileError:  # which a new module reports, if the kernel is still wanted
-                return False
-            if current.file != earlier.file:
-                return False
-            translations[request] = current
-        binary = self._build(translations[None])
-        if binary.file != self._binary.file:
-            return False
-        self._binary, self._environment = binary, variables
-        return True
+    @cached_property
+    def _host(self) -> HostCode:
+        from .host.code import HostCode
 
-    def _find(self, name: str) -> tuple[Translation, KernelDeclaration]:
         __tracebackhide__ = True
-        kernels = self._translation.kernels
-        found = [kernel for kernel in kernels if _spelled(kernel.name) == _spelled(name)]
-        if len(found) == 1:
-            return self._translation, found[0]
-        if not found and (requesting := self._request(name)):
-            for translation in (self._translation, requesting):
-                for kernel in translation.kernels:
-                    if kernel.symbol == requesting.requested:
-                        return translation, kernel
-        raise UnknownKernelError(self._explain_absence(name, overloaded=bool(found)))
+        return HostCode(self._recipes, self._device, self._history, self._runtime)
 
-    def _request(self, name: str) -> Translation | None:
-        """Only the compiler knows what an instance, a cast or a name from `using` stands for."""
+    def _find(self, name: str) -> Any:
         __tracebackhide__ = True
+        device = self._device
+        if kernel := self._only(name, {one: part.kernels for one, part in device.parts.items()}):
+            return device.kernel(kernel.symbol)
+        variables = {one: part.variables for one, part in device.parts.items()}
+        if variable := self._only(name, variables):
+            return self._array(variable)
+        if "<" not in name and (function := self._only(name, self._host_functions())):
+            return self._host.function(function)
         try:
-            self._translations[name] = self._translate(name)
-        except CompileError:
+            request = device.request(name)
+        except CompileError as error:
             if "<" in name:  # an error within a template says more than a list of kernels
                 raise
-            return None
-        if self._environment != environment():
-            self._environment = {}  # no one environment gives all the translations
-        return self._translations[name]
+            raise self._absence(name, "overloaded function type" in str(error)) from None
+        if request.symbol and request.symbol in device:
+            return device.kernel(request.symbol)
+        if request.symbol and (requested := self._host.request(name, request)):
+            return requested
+        raise self._absence(name, False)
 
-    def _explain_absence(self, name: str, overloaded: bool) -> str:
-        if overloaded:
-            return (
+    def _host_functions(self) -> dict[Recipe, list[HostDeclaration]]:
+        """An error in the host half shows only when a name turns out to be in it."""
+        try:
+            return self._host.functions
+        except CompileError:
+            return {}
+
+    def _only[T: _Declared](self, name: str, declared: dict[Recipe, list[T]]) -> T | None:
+        __tracebackhide__ = True
+        found = {
+            one.symbol: (recipe, one)
+            for recipe, some in declared.items()
+            for one in some
+            if _spelled(one.name) == _spelled(name)
+        }
+        files = list(dict.fromkeys(recipe for recipe, _ in found.values()))
+        if len(files) > 1:
+            raise UnknownKernelError(
+                f"{name} is ambiguous: there is one in each of {', '.join(map(str, files))}. "
+                "Rename one, or pick an overload with "
+                f'module["static_cast<void (*)(int*)>({name})"].'
+            )
+        if len(found) > 1:
+            raise UnknownKernelError(
                 f'{name} is overloaded: pick one with module["static_cast<void (*)(int*)>({name})"]'
             )
-        if name in self._templates:
-            return f'{name} is a template: give its arguments, as in module["{name}<int>"]'
-        known = [
-            *dict.fromkeys(kernel.name for kernel in self._translation.kernels),
-            *(f"{template}<...>" for template in self._templates),
-        ]
-        listing = ", ".join(known[:30]) + ", ..." * (len(known) > 30)
-        return f"{self!r} has no kernel {name}. It has: {listing or 'no __global__ function'}"
+        return next((one for _, one in found.values()), None)
 
-    @cached_property
-    def _templates(self) -> list[str]:
-        return find_templates(self._recipe, self._runtime.library.toolchain.frontend)
-
-    def _kernel(self, translation: Translation, declared: KernelDeclaration) -> Kernel:
+    def _array(self, variable: VariableDeclaration) -> Array:
         __tracebackhide__ = True
-        if declared.symbol not in self._loaded:
-            batch = next(one for one in batches(translation) if declared in one)
-            self._load(self._build(translation, batch), batch)
-        (binary, handle), symbol = self._loaded[declared.symbol], export_name(declared.symbol)
-        if symbol in binary.refused:
-            raise CompileError(binary.refused[symbol])
-        function = self._runtime.device.get_function(handle, symbol)
-        return Kernel(declared, function, binary.shared_bytes.get(symbol, 0), self._runtime)
+        dtype = dtype_of_layout(variable.layout)
+        address = self._device.variable(variable.symbol, variable.name)[0]
+        layout = Layout.dense(0, dtype.shape, dtype.base.itemsize)
+        return Array(Allocation(self._runtime, address, Lifetime(), "variable"), layout, dtype.base)
 
-    def _translate(self, request: str | None = None) -> Translation:
+    def _absence(self, name: str, needs_more: bool) -> UnknownKernelError:
         __tracebackhide__ = True
-        runtime = self._runtime
-        return translate(self._recipe, runtime.library.toolchain.frontend, runtime.cache, request)
+        whole, frontend = self._device.whole, self._device.frontend
+        templates = [one for recipe in self._recipes for one in find_templates(recipe, frontend)]
+        if needs_more or name in templates:
+            return UnknownKernelError(
+                f'{name} is a template: give its arguments, as in module["{name}<int>"]'
+            )
+        kernels = [*(one.name for one in whole.kernels), *(f"{one}<...>" for one in templates)]
+        text = f"{self!r} has no kernel {name}. It has: "
+        text += _listing(kernels) or "no __global__ function"
+        if functions := [one.name for some in self._host_functions().values() for one in some]:
+            text += f"; the host functions {_listing(functions)}"
+        if variables := [one.name for one in whole.variables]:
+            text += f"; the variables {_listing(variables)}"
+        return UnknownKernelError(text)
 
-    def _build(
-        self, translation: Translation, batch: list[KernelDeclaration] | None = None
-    ) -> Binary:
-        __tracebackhide__ = True
-        toolchain, cache = self._runtime.library.toolchain, self._runtime.cache
-        return build(translation, self._recipe.options, toolchain, cache, batch)
 
-    def _load(self, binary: Binary, batch: list[KernelDeclaration]) -> None:
-        __tracebackhide__ = True
-        handle = self._runtime.device.load_module(binary.file)
-        self._runtime.library.prepare_module(handle)
-        self._homes.settle(binary, handle)
-        self._loaded = {kernel.symbol: (binary, handle) for kernel in batch} | self._loaded
+def _listing(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:30]) + ", ..." * (len(distinct) > 30)
 
 
 def _spelled(name: str) -> list[str]:

@@ -75,6 +75,16 @@ def _scalar(element: str) -> Scalar:
 
 
 @dataclass(frozen=True)
+class Pointer:
+    """What a host function has returned. It can be passed for any pointer or reference."""
+
+    address: int
+
+    def __int__(self) -> int:
+        return self.address
+
+
+@dataclass(frozen=True)
 class Parameter:
     scalar: Scalar
     pointers: int
@@ -144,8 +154,8 @@ class Parameter:
         return content
 
     def _address(self, value: Any, runtime: Runtime) -> int:
-        if value is None:
-            return 0
+        if value is None or isinstance(value, Pointer):
+            return int(value or 0)
         takes_teams = self.scalar.name == "unsigned long"  # rocshmem_team_t is uint64_t*
         if isinstance(value, Team) and takes_teams and self.pointers == 1:
             return int(value)
@@ -155,9 +165,12 @@ class Parameter:
             entry = replace(self, pointers=self.pointers - 1)
             return upload_table(runtime, [entry._address(one, runtime) for one in value])
         address, dtype = locate(value, runtime)
+        self.check_elements(dtype)
+        return address
+
+    def check_elements(self, dtype: np.dtype[Any]) -> None:
         if not self._can_point_to(dtype):
             raise TypeError(f"cannot point to an array of {dtype}; use .view() if that is meant")
-        return address
 
     def _can_point_to(self, dtype: np.dtype[Any]) -> bool:
         name, kind, size = self.scalar

@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 import re
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ..compiler import debug_info, declarations, ir
+from ..compiler import debug_info, declarations, ir, layouts
 from ..compiler.cache import Cache, Product
 from ..compiler.declarations import KernelDeclaration, ParameterType
 from ..compiler.frontend import EMIT_IR, Frontend, Options
 from ..compiler.headers import LIST_DEVICE_HEADERS
 from ..compiler.inputs import Inputs, find_inputs
+from ..compiler.layouts import VariableDeclaration
+from ..compiler.passes import selection, variables
 from ..compiler.templates import DUMP_AST, kernel_templates
 from ..compiler.tools import digest, include_line, sources_digest, write_source
 from ..errors import CompileError
@@ -26,11 +30,20 @@ class Recipe:
     source: Path | str  # a file, or the text itself
     options: Options
 
+    @property
+    def unit(self) -> str:
+        """Sets the file's static names apart from those of the files that it is linked with."""
+        return digest(os.fsencode(self.source))[:8]
+
+    def __str__(self) -> str:
+        return "compiled from text" if isinstance(self.source, str) else self.source.name
+
 
 @dataclass(frozen=True)
 class Translation:
     file: Path
     kernels: list[KernelDeclaration]
+    variables: list[VariableDeclaration]
     requested: str | None  # the symbol of the function that was asked for
     inputs: Inputs
 
@@ -42,12 +55,43 @@ def own_code() -> str:
 def translate(
     recipe: Recipe, frontend: Frontend, cache: Cache, request: str | None = None
 ) -> Translation:
-    """`request` is a kernel, in C++, that the file may not instantiate by itself."""
+    """`request` is a function, in C++, that the file may not instantiate by itself."""
+    __tracebackhide__ = True
+
+    def finish(module: ir.Module, work: Path) -> tuple[Path, Any]:
+        variables.join_renamed(module)
+        variables.rename_static(module, recipe.unit)
+        found = (
+            declarations.find_kernels(module),
+            layouts.find_variables(module),
+            declarations.requested_function(module),
+        )
+        return write_without_types(module, work), found
+
+    asking = request and f"__device__ auto {declarations.REQUEST} = {request};"
+    product = run_frontend(recipe, frontend, cache, asking, finish)
+    kernels, declared, requested = product.details["found"]
+    kernels = [
+        KernelDeclaration(symbol, name, [ParameterType(*one) for one in parameters], *rest)
+        for symbol, name, parameters, *rest in kernels
+    ]
+    declared = [VariableDeclaration(*one) for one in declared]
+    return Translation(product.file, kernels, declared, requested, product.inputs)
+
+
+def run_frontend(
+    recipe: Recipe,
+    frontend: Frontend,
+    cache: Cache,
+    addition: str | None,
+    finish: Callable[[ir.Module, Path], tuple[Path, Any]],
+) -> Product:
+    """`addition` follows the file's text. `finish` makes a file and its details out of the IR."""
     __tracebackhide__ = True
     plan = frontend.plan(recipe.options)
 
     def preprocessed(work: Path) -> str:
-        text = _run(recipe, frontend, request, work, "-E")
+        text = _run(recipe, frontend, addition, work, "-E")
         return digest(os.fsencode(text.replace(work.name, "")))
 
     def preprocesses_alike(product: Product) -> bool:
@@ -57,7 +101,7 @@ def translate(
     def build(work: Path) -> Product:
         started = work.stat().st_ctime_ns
         emitting = (*EMIT_IR, *LIST_DEVICE_HEADERS, "-fdebug-compilation-dir=/", "-o", "-")
-        module = ir.Module(_run(recipe, frontend, request, work, *emitting))
+        module = ir.Module(_run(recipe, frontend, addition, work, *emitting))
 
         def gather_inputs() -> Inputs:
             known = frontend.precompiled_inputs()
@@ -66,23 +110,18 @@ def translate(
         inputs, text_digest = gather_inputs(), None
         if not inputs.complete:  # gathered again, since an edit may come between the two runs
             text_digest, inputs = preprocessed(work), gather_inputs()
-        details = {
-            "kernels": declarations.find_kernels(module),
-            "requested": declarations.requested_kernel(module),
-            "preprocessed": text_digest,
-        }
-        debug_info.keep_only_lines(module)
-        # The same text must give the same file, which tells a PE that nothing has changed.
-        text = str(module).replace(work.name, "work")
-        return Product(write_source(work / "unit.ll", text), details, inputs)
+        file, found = finish(module, work)
+        return Product(file, {"found": found, "preprocessed": text_digest}, inputs)
 
-    key = recipe, request, frontend.identity, plan, own_code()
-    product = cache.get(key, build, preprocesses_alike)
-    kernels = [
-        KernelDeclaration(symbol, name, [ParameterType(*one) for one in parameters], *rest)
-        for symbol, name, parameters, *rest in product.details["kernels"]
-    ]
-    return Translation(product.file, kernels, product.details["requested"], product.inputs)
+    key = recipe, addition, frontend.identity, plan, own_code()
+    return cache.get(key, build, preprocesses_alike)
+
+
+def write_without_types(module: ir.Module, work: Path) -> Path:
+    debug_info.keep_only_lines(module)
+    selection.drop_comdats(module)
+    # The same text must give the same file, which tells a PE that nothing has changed.
+    return write_source(work / "unit.ll", str(module).replace(work.name, "work"))
 
 
 def find_templates(recipe: Recipe, frontend: Frontend) -> list[str]:
@@ -92,17 +131,16 @@ def find_templates(recipe: Recipe, frontend: Frontend) -> list[str]:
         return kernel_templates(_run(recipe, frontend, None, work, *DUMP_AST))
 
 
-def _run(recipe: Recipe, frontend: Frontend, request: str | None, work: Path, *flags: str) -> str:
+def _run(recipe: Recipe, frontend: Frontend, addition: str | None, work: Path, *flags: str) -> str:
     __tracebackhide__ = True
     file = recipe.source
     if isinstance(file, str):
         # Outside the work folder, because messages name it later. Another PE may be reading it.
         file = write_source(work / "source.hip", file).replace(work.parent / "source.hip")
-    text = include_line(file)
-    if request:
-        text += f'extern "C" {{ __device__ auto {declarations.REQUEST} = {request}; }}\n'
+    text = include_line(file) + (f'extern "C" {{ {addition} }}\n' if addition else "")
+    unit = write_source(work / "unit.hip", text)
     try:
-        return frontend.run(write_source(work / "unit.hip", text), recipe.options, *flags)
+        return frontend.run(unit, recipe.options, f"-cuid={recipe.unit}", *flags)
     except CompileError as error:
         raise CompileError(
             re.sub(r"In file included from .*/unit\.hip:1:\n", "", str(error))

@@ -30,6 +30,7 @@ class Place(enum.IntEnum):
     START = enum.auto()
     EXAMPLE_START = enum.auto()
     BENCHMARK = enum.auto()
+    FINALIZE = enum.auto()
     # From here on, a PE waits for those at an earlier place, which give up.
     RELEASE = enum.auto()
     EXAMPLE_END = enum.auto()
@@ -43,6 +44,7 @@ _ACTIVITIES = {
     Place.START: "the start of the library",
     Place.EXAMPLE_START: "the start of a Hypothesis example",
     Place.BENCHMARK: "the calibration of a benchmark",
+    Place.FINALIZE: "rocshmem_finalize or MPI_Finalize",
     Place.EXAMPLE_END: "the end of a Hypothesis example",
     Place.PHASE_END: "the end of the test",
 }

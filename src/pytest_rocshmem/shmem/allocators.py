@@ -28,7 +28,7 @@ from .values import to_numpy
 ShapeLike = int | Sequence[int]
 
 # What `empty` holds. Left alone it could hold the right answer, from the test before.
-_POISON = 0xA5
+POISON = 0xA5
 
 
 class Allocator(ABC):
@@ -64,7 +64,7 @@ class Allocator(ABC):
 
     def _poison(self, array: Array) -> None:
         __tracebackhide__ = True
-        self._fill(_POISON, array)
+        self._fill(POISON, array)
         self._runtime.library.checker.invalidate(array.ptr)
 
     def _fill(self, byte: int, array: Array) -> None:

@@ -22,12 +22,19 @@ class _Array(Protocol):
 class ArrayNames:
     def __init__(self) -> None:
         self._arrays: dict[int, _Array] = {}  # by address, each as it was made
+        self._sites: dict[int, object] = {}  # where host code has allocated the others
 
     def add(self, address: int, array: _Array, lifetime: Lifetime) -> None:
         self._arrays[address] = array
+        self._sites.pop(address, None)
         lifetime.memory.append(partial(self._arrays.__delitem__, address))
 
-    def find(self, address: int) -> ArrayFacts | None:
+    def describe(self, address: int, site: object) -> None:
+        self._sites[address] = site
+
+    def find(self, address: int) -> ArrayFacts | str | None:
+        if address in self._sites:
+            return str(self._sites[address])
         if (array := self._arrays.get(address)) is None:
             return None
         return ArrayFacts(_name_of(array), array.shape, str(array.dtype), array.dtype.itemsize)

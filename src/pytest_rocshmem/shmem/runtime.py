@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from mpi4py import MPI
@@ -46,8 +46,10 @@ class Runtime:
         self.start_line = StartLine(self.comm)
         self._given_up = False
         self._recorded: list[Command] | None = None
+        self.pause_capture: Callable[[], AbstractContextManager[None]] | None = None  # in one
 
-        self.library = backends.load(backend).open(self._locality(*pools), cache)
+        self.locality = self._locality(*pools)
+        self.library = backends.load(backend).open(self.locality, cache)
         self.device, self.shim = self.library.device, self.library.shim
         self.properties = self.library.properties
         self.array_names = ArrayNames()
@@ -136,6 +138,18 @@ class Runtime:
         self.device.check(function(self.own_stream, *arguments), action)
         self.device.synchronize_stream(self.own_stream)
 
+    def copy_aside(self, dest: int, source: int, nbytes: int) -> None:
+        """A copy that does not wait for the test's streams."""
+        __tracebackhide__ = True
+        self.device.check(
+            self.shim.copy_on_stream(self.own_stream, dest, source, nbytes), "copying"
+        )
+        self.device.synchronize_stream(self.own_stream)
+
+    def outside_capture(self) -> AbstractContextManager[None]:
+        """For what the plugin has to do now, although a graph cannot hold it."""
+        return (self.pause_capture or nullcontext)()
+
     @contextmanager
     def recording(self) -> Iterator[list[Command]]:
         """Collect what is enqueued, instead of enqueuing it."""
@@ -145,10 +159,14 @@ class Runtime:
         finally:
             self._recorded = None
 
-    def refuse_while_recording(self, what: str) -> None:
+    def refuse_while_recording(self, what: str, capturable: bool = False) -> None:
         __tracebackhide__ = True
+        if self.pause_capture and not capturable:
+            raise TypeError(f"{what} cannot be part of a graph. Move it out of the capture.")
         if self._recorded is not None:
             raise TypeError(
                 f"{what} cannot be part of a device_benchmark operation, which may only put work "
-                "on streams. Use the plain benchmark fixture to time it."
+                "on streams. Use the plain benchmark fixture to time it"
+                + ", or capture it in a graph and time the graph's launch" * capturable
+                + "."
             )

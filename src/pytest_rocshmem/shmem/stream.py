@@ -1,11 +1,14 @@
-"""Streams and events."""
+"""Streams, events and graphs."""
 
 from __future__ import annotations
 
 import operator
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
+from .capture import Capture
 from .lifetime import Lifetime
 from .runtime import Runtime
 
@@ -49,17 +52,41 @@ class Stream:
         self._runtime.device.synchronize_stream(int(self))
 
     def record(self) -> Event:
-        self._runtime.refuse_while_recording("stream.record()")
+        self._runtime.refuse_while_recording("stream.record()", capturable=True)
         event = Event(self._runtime)
         self._runtime.device.record_event(int(event), int(self))
         return event
 
     def wait(self, event: Event) -> None:
         """Hold back later work on this stream until the event has happened."""
-        self._runtime.refuse_while_recording("stream.wait()")
+        self._runtime.refuse_while_recording("stream.wait()", capturable=True)
         if not isinstance(event, Event):
             raise TypeError(f"a stream waits for an event from stream.record(), not {event!r}")
         self._runtime.device.wait_event(int(self), int(event))
+
+    @contextmanager
+    def capture(self) -> Iterator[Graph]:
+        """What the block puts on this stream does not run, but becomes a graph."""
+        __tracebackhide__ = True
+        self._runtime.refuse_while_recording("stream.capture()")
+        capture = Capture(self._runtime, int(self))
+        with capture.running():
+            yield Graph(self._runtime, capture)
+
+
+class Graph:
+    def __init__(self, runtime: Runtime, capture: Capture) -> None:
+        self._runtime, self._capture = runtime, capture
+
+    def __repr__(self) -> str:
+        return "<graph>"
+
+    def launch(self, stream: Stream | None = None) -> None:
+        """Put the captured work on a stream, with the arguments that it had then."""
+        __tracebackhide__ = True
+        runtime = self._runtime
+        for part in self._capture.finished_parts():
+            runtime.enqueue("launching a graph", runtime.shim.launch_graph, handle_of(stream), part)
 
 
 class Streams:

@@ -13,6 +13,7 @@ from .array import Array, check_rank, symmetric_address, transfer_size
 from .lifetime import Lifetime
 from .runtime import Runtime
 from .stream import Stream, optional_handle
+from .values import upload_table
 
 
 class Team:
@@ -133,11 +134,5 @@ def team_table(runtime: Runtime, teams: Sequence[Team | None]) -> int:
     handles = tuple(0 if team is None else int(team) for team in teams)
     lifetime = runtime.lifetimes.current
     if handles not in lifetime.team_tables:
-        host = (ctypes.c_uint64 * max(len(handles), 1))(*handles)
-        nbytes = ctypes.sizeof(host)
-        address = lifetime.team_tables[handles] = runtime.device.malloc(nbytes)
-        lifetime.memory.append(partial(runtime.device.free, address))
-        status = runtime.shim.copy_on_stream(runtime.own_stream, address, host, nbytes)
-        runtime.device.check(status, "copying teams")
-        runtime.device.synchronize_stream(runtime.own_stream)
+        lifetime.team_tables[handles] = upload_table(runtime, handles)
     return lifetime.team_tables[handles]

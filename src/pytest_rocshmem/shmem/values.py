@@ -63,11 +63,10 @@ def upload_table(runtime: Runtime, addresses: Sequence[int]) -> int:
     """Copies them to new device memory, without waiting for the test's streams."""
     host = (ctypes.c_uint64 * max(len(addresses), 1))(*addresses)
     device, nbytes = runtime.device, ctypes.sizeof(host)
-    table = device.malloc(nbytes)
-    runtime.lifetimes.current.memory.append(partial(device.free, table))
-    status = runtime.shim.copy_on_stream(runtime.own_stream, table, host, nbytes)
-    device.check(status, "copying a table of pointers")
-    device.synchronize_stream(runtime.own_stream)
+    with runtime.outside_capture():
+        table = device.malloc(nbytes)
+        runtime.lifetimes.current.memory.append(partial(device.free, table))
+        runtime.copy_aside(table, ctypes.addressof(host), nbytes)
     return table
 
 

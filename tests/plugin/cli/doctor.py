@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-PROGRAM = "import sys; from pytest_rocshmem.cli.doctor import main; sys.exit(main())"
+PROGRAM = "import sys; from pytest_rocshmem.cli.main import main; sys.exit(main())"
 
 
 def doctor(project, *arguments):

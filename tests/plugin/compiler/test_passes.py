@@ -159,5 +159,5 @@ def test_only_a_kernel_that_reaches_the_unsupported_is_refused():
     )
     refused = unsupported.refuse(module, ["k", "fine"], "cpu", lambda name: False)
     assert list(refused) == ["k"]
-    assert "nowhere(int) is declared, but the file does not define it" in refused["k"]
+    assert "nowhere(int) is declared, but no file that was loaded defines it" in refused["k"]
     assert verified(module).references("helper") == ["llvm.trap"]

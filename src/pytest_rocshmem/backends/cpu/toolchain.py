@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,7 +22,6 @@ _SCOPES = {
     **dict.fromkeys(("singlethread", "wavefront", "workgroup"), "singlethread"),
     **dict.fromkeys(("cluster", "agent", "system"), ""),
 }
-_LINKER_INPUT = re.compile(r"-[lL]|-Wl,|[^-].*\.(a|o|so[.\d]*)$")
 
 
 class CpuToolchain(Toolchain):
@@ -38,7 +35,7 @@ class CpuToolchain(Toolchain):
         self.identity = (self.runtime, checked, _processor())
 
     def link_plan(self, options: Options) -> Plan | None:
-        libraries = _libraries(options)
+        libraries = options.libraries()
         return ask_driver(self._linker("-###", os.devnull, *libraries)) if libraries else None
 
     def link(
@@ -50,15 +47,20 @@ class CpuToolchain(Toolchain):
         from .instrumentation import accesses, polls
         from .instrumentation.variables import list_variables
 
-        libraries, level = _libraries(options), 1 if self._checked else 2
-        symbols = [kernel.symbol for kernel in kernels]
+        libraries, level = options.libraries(), 1 if self._checked else 2
+        symbols, from_libraries = [kernel.symbol for kernel in kernels], []
+
+        def is_linked(name: str) -> bool:
+            from_libraries.append(name)
+            return bool(libraries)
+
         module, refused, shared_bytes = lowering.lower(
             module,
             symbols,
             self._frontend,
             self._cache,
             "cpu",
-            lambda name: bool(libraries),
+            is_linked,
             self._add_steps,
         )
         math.bind(module, "")
@@ -86,8 +88,7 @@ class CpuToolchain(Toolchain):
                 function.add_attribute("nomerge")  # the runtime finds a call's line by its address
 
         compiling = (
-            *self._frontend.clang,
-            f"--target={platform.machine()}-linux-gnu",
+            *self._frontend.driver,
             "-O2",
             "-fPIC",
             f"-DWAVE_SIZE={self._wave_size}",
@@ -97,7 +98,7 @@ class CpuToolchain(Toolchain):
         optimized = llvm.optimize(module, [primitives.file], machine, level)
         (work / "unit.o").write_bytes(machine.emit_object(optimized))
         files = "unit.o", str(self.runtime)
-        if libraries:
+        if libraries and from_libraries:  # if not, they are for the host code and may be absent
             run_linker(*self._linker(*files, *libraries, "-Wl,-z,defs"), cwd=work)
         else:  # the runtime brings the system's libraries, and reading them takes long
             run_compiler(*self._linker("-nostdlib", *files, "-lgcc"), cwd=work)
@@ -113,16 +114,6 @@ class CpuToolchain(Toolchain):
 
     def _linker(self, *arguments: str) -> list[str]:
         return [*self._compiler.command, "-shared", *arguments, "-Wl,-z,now", "-o", "module.so"]
-
-
-def _libraries(options: Options) -> list[str]:
-    flags = options.expanded_flags()
-    previous = ["", *flags]
-    return [
-        flag
-        for flag, before in zip(flags, previous, strict=False)
-        if _LINKER_INPUT.match(flag) or before in ("-l", "-L")
-    ]
 
 
 def _processor() -> str:

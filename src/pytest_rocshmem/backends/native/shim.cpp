@@ -207,6 +207,10 @@ int shim_launch_on_stream(hipStream_t stream, PackedLaunch* launch) {
                                block[2], launch->shared_bytes, stream, arguments, nullptr);
 }
 
+int shim_launch_graph(hipStream_t stream, hipGraphExec_t graph) {
+  return hipGraphLaunch(graph, stream);
+}
+
 // Issues the commands `iterations` times and waits for their streams. `seconds` gets the time to
 // enqueue them and the time until they were done. Streams with events are bracketed by them.
 int shim_time(const Command* commands, size_t count, size_t iterations, const TimedStream* streams,

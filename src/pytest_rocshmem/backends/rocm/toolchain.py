@@ -11,7 +11,7 @@ from pathlib import Path
 from ...compiler import ir
 from ...compiler.cache import Cache, Product
 from ...compiler.declarations import KernelDeclaration
-from ...compiler.frontend import Frontend, Options
+from ...compiler.frontend import HOST_ONLY, Frontend, Options
 from ...compiler.snapshot import file_state
 from ...compiler.tools import include_line, run_compiler, sources_digest, write_source
 from ...errors import CompileError, SetupError
@@ -25,14 +25,18 @@ _LIBRARIES = {
     "USE_SDMA": ("-lhsakmt", "-ldrm", "-ldrm_amdgpu", "-lnuma"),
     "ROCSHMEM_ROCPROFILER_REGISTER": ("-lrocprofiler-register",),
 }
+_DEVICE_ONLY = ("--offload-device-only", "--no-gpu-bundle-output")
 _REDUCTION = re.compile(r"rocshmem_ctx_(\w+)(_[a-z]+_reduce)_on_stream")
 # How GNU ld and lld say that an object is not position-independent.
 _NOT_PIC = re.compile("recompile with -fPIC|cannot be used with -shared")
 
 
 class RocmFrontend(Frontend):
-    def __init__(self, installation: Installation, architecture: str) -> None:
-        rocm = installation.rocm
+    def __init__(
+        self, installation: Installation, architecture: str, side: Sequence[str] = _DEVICE_ONLY
+    ) -> None:
+        self._installation, self._architecture, self._side = installation, architecture, side
+        rocm, self.driver = installation.rocm, [installation.compiler]
         self.clang = (
             installation.compiler,
             *(f"--rocm-path={rocm}", f"--offload-arch={architecture}", "-fgpu-rdc", "-fPIC", "-O3"),
@@ -42,13 +46,15 @@ class RocmFrontend(Frontend):
         # Named again, /usr/include would come before the C++ library's wrappers of its headers.
         folders = [f"-isystem{folder}" for folder in headers if folder != "/usr/include"]
         self.both_sides = (*self.clang, "-std=c++17", *folders)
-        self.identity = installation, self.both_sides
+        self.identity = installation, self.both_sides, side
         self.installed = [rocm / "include", rocm / "lib", installation.home / "include/rocshmem"]
 
     def command(self, *arguments: str) -> list[str]:
-        # One cuid gives a file's static variables the same names in all its translations.
-        device = "--offload-device-only", "--no-gpu-bundle-output", "-cuid=kernels"
-        return [*self.both_sides, *device, "-Qunused-arguments", *arguments, "-x", "hip"]
+        flags = *self._side, "-cuid=kernels", "-Qunused-arguments", *arguments
+        return [*self.both_sides, *flags, "-x", "hip"]
+
+    def for_host(self) -> Frontend:
+        return RocmFrontend(self._installation, self._architecture, HOST_ONLY)
 
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
         __tracebackhide__ = True
@@ -65,6 +71,9 @@ class ClangToolchain(Toolchain):
         self._mpi_libraries = [
             flag for flag in installation.mpi_flags() if not flag.startswith("-I")
         ]
+        self.real_hip = ["-lamdhip64"]
+        for folder in (installation.rocm / part for part in ("lib", "lib/rocm_sysdeps/lib")):
+            self.real_hip += (f"-L{folder}", f"-Wl,-rpath,{folder}")
         own_code = sources_digest(Path(__file__).parent, NATIVE)
         archive = file_state(str(installation.archive))
         self.identity = self.frontend.identity, archive, self._mpi_libraries, own_code
@@ -133,11 +142,9 @@ class ClangToolchain(Toolchain):
         table = f"#define SHIM_REDUCTIONS(ROW) {' '.join(rows)}\n"
         write_source(unit, table + include_line(NATIVE / "shim.cpp"))
 
-        libraries = ["-lamdhip64", "-lhsa-runtime64", "-ldl", "-pthread", *self._mpi_libraries]
+        libraries = [*self.real_hip, "-lhsa-runtime64", "-ldl", "-pthread", *self._mpi_libraries]
         for macro in sorted(_LIBRARIES.keys() & self._installation.config.keys()):
             libraries += _LIBRARIES[macro]
-        for folder in (self._installation.rocm / part for part in ("lib", "lib/rocm_sysdeps/lib")):
-            libraries += (f"-L{folder}", f"-Wl,-rpath,{folder}")
         linked = self._link(unit, flags, *libraries)
         kernels = kernel_symbols(code_object(linked, self._architecture))
         return Product(linked, {"functions": declared, "kernels": kernels})

@@ -23,7 +23,7 @@ def with_linkage(text: str, linkage: str) -> str:
 
 
 def drop_comdats(module: ir.Module) -> None:
-    """They join the copies of a function in several objects, and a module is one object."""
+    """ir.Module does not keep their definitions. Weak linkage joins the copies just as well."""
     module.substitute(rf",? comdat(\(\${ir.NAME}\))?(?=,| |$)", "")
 
 

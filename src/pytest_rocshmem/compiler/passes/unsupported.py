@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import re
 from collections.abc import Callable, Collection
 
 from .. import debug_info, ir
 from ..frontend import PORTABLE_MACRO
+from ..tools import demangled
 
 _ADVICE = f"Give it portable code under #ifdef {PORTABLE_MACRO}."
 # These pointers have 32 bits on an AMD GPU, and 64 here.
@@ -58,7 +58,8 @@ def _problem(
         if name.startswith("llvm.amdgcn."):
             return f"{_builtin_name(name)} ({name}) {cannot_run}"
         if _is_undefined(module, name) and not is_linked(name):
-            return f"{_demangled(name)} is declared, but the file does not define it"
+            spelled = demangled(os.fsdecode(ir.unescape(name.strip('"'))))
+            return f"{spelled} is declared, but no file that was loaded defines it"
     return None
 
 
@@ -74,10 +75,3 @@ def _is_undefined(module: ir.Module, name: str) -> bool:
 def _builtin_name(intrinsic: str) -> str:
     without_types = re.sub(r"(\.(v\d+)?(b?f|i|p)\d+)+$", "", intrinsic)
     return "__builtin_" + without_types.removeprefix("llvm.").replace(".", "_")
-
-
-def _demangled(symbol: str) -> str:
-    demangle = ctypes.CDLL("libstdc++.so.6").__cxa_demangle
-    demangle.restype = ctypes.c_char_p
-    name = ir.unescape(symbol.strip('"'))
-    return os.fsdecode((name.startswith(b"_Z") and demangle(name, None, None, None)) or name)

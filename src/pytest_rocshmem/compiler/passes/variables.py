@@ -20,6 +20,7 @@ _EXPRESSION = re.compile(
     r"\b(getelementptr(?: inbounds| nuw| nusw)*|addrspacecast|ptrtoint|inttoptr|bitcast"
     r"|trunc|(?:add|sub|mul|xor)(?: nuw| nsw)*)(?: inrange\([^)]*\))? \("
 )
+_ZEROS = ("zeroinitializer", "undef", "poison", "null", "0")
 SHARED_SPACE = "3"
 
 
@@ -28,10 +29,14 @@ def slot_name(variable: str) -> str:
 
 
 def type_of(module: ir.Module, name: str) -> str:
+    return _type_and_value(module, name)[0]
+
+
+def _type_and_value(module: ir.Module, name: str) -> tuple[str, str]:
     value = module.variables[name]
     definition = _DEFINITION.match(value)
     assert definition
-    return ir.typed(value[definition.end() :])[0]
+    return ir.typed(value[definition.end() :])
 
 
 def _definitions(module: ir.Module) -> Iterator[tuple[str, re.Match[str]]]:
@@ -71,6 +76,32 @@ def stateful(module: ir.Module) -> list[str]:
         for target in module.references(name):
             pointers.setdefault(target, []).append(name)
     return sorted(ir.closure(changing, lambda name: pointers.get(name, ())))
+
+
+def join_renamed(module: ir.Module) -> None:
+    """Clang renames a static variable once it sees the host use it, but not in earlier kernels."""
+    renamed = {
+        name.partition(".static.")[0]: name for name in module.variables if ".static." in name
+    }
+    stale = {old: new for old, new in renamed.items() if old in module.variables}
+    for old in stale:
+        del module.variables[old]
+    module.rename(stale)
+
+
+def rename_static(module: ir.Module, unit: str) -> None:
+    """So that a variable keeps its name, whichever files this one is linked with."""
+    static = (name for name in stateful(module) if module.variables[name].startswith("internal "))
+    module.rename({name: re.sub(r'("?)$', rf".static.{unit}\1", name, count=1) for name in static})
+
+
+def source_symbol(name: str) -> str:
+    """Without what Clang, LLVM or the function above has added to make it unique."""
+    return re.split(r"\.|_2estatic_2e", name)[0]
+
+
+def starts_as_zeros(module: ir.Module, name: str) -> bool:
+    return _type_and_value(module, name)[1].split(",")[0] in _ZEROS
 
 
 def make_writable(module: ir.Module, names: Collection[str]) -> None:

@@ -23,6 +23,13 @@ std::string sticky_record;
 
 }  // namespace
 
+thread_local std::string last_refusal;
+
+hipError_t refusal(hipError_t status, std::string why) {
+  last_refusal = std::move(why);
+  return status;
+}
+
 Origin Origin::here() {
   if (!workgroup) return {job.rank, nullptr, {}, {}, nullptr};
   return {job.rank, workgroup->launch.entry->name, blockIdx, threadIdx, workgroup->current->code};

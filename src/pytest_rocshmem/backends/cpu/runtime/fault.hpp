@@ -14,6 +14,14 @@ constexpr hipError_t misuse_found = hipError_t(9001), peer_failed = hipError_t(9
 // Unwinds a host or stream thread. A kernel's threads are dropped without unwinding.
 struct Abandoned {};
 
+// A call that was not made, which leaves the PE as it was.
+struct Refused {
+  hipError_t status;
+  std::string why;
+};
+extern thread_local std::string last_refusal;
+hipError_t refusal(hipError_t, std::string why);
+
 // Who is running, in a form that other PEs can keep and report.
 struct Origin {
   int pe;
@@ -41,6 +49,8 @@ template <class Action> hipError_t guarded(Action action) {
   try {
     if (!fault_status()) action();
   } catch (Abandoned) {
+  } catch (Refused& refused) {
+    return refusal(refused.status, std::move(refused.why));
   }
   return fault_status();
 }

@@ -69,6 +69,22 @@ void Arena::release_retired() {
   for (void* block : blocks) release(block);
 }
 
+std::pair<void*, size_t> Arena::allocation_at(const void* address) {
+  const size_t offset = static_cast<const char*>(address) - base;
+  const std::lock_guard lock(mutex);
+  const auto after = allocations.upper_bound(offset);
+  if (after == allocations.begin()) return {};
+  const auto [start, bytes] = *std::prev(after);
+  return {offset - start < bytes ? base + start : nullptr, bytes};
+}
+
+size_t Arena::bytes_in_use() {
+  const std::lock_guard lock(mutex);
+  size_t sum = 0;
+  for (const auto& allocation : allocations) sum += allocation.second;
+  return sum;
+}
+
 Arena& symmetric_heap() {
   static Arena arena(events::Memory::symmetric, job.heap(job.rank), job.heap_bytes);
   return arena;

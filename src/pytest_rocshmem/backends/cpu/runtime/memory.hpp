@@ -21,6 +21,9 @@ class Arena {
   // A kernel frees the block. Its bytes are not used again until no kernel runs.
   void retire(void*);
   void release_retired();
+  // The start and size of the allocation around the address, or null.
+  std::pair<void*, size_t> allocation_at(const void*);
+  size_t bytes_in_use();
 
  private:
   events::Memory memory;
@@ -32,5 +35,7 @@ class Arena {
 
 Arena& symmetric_heap();
 Arena& device_memory();
+// Tells HIP's calls that a variable is device memory too.
+void add_variable_range(const void* start, size_t bytes);
 
 }  // namespace pytest_rocshmem

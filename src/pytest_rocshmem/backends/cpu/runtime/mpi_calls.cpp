@@ -95,10 +95,11 @@ void wrap_imports(void* library, Classifier classify) {
 extern "C" EXPORT int pytest_rocshmem_watch_mpi(const char* path, Classifier classify) {
   return guarded([&] {
     void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!library) fail_with_errno("find mpi4py's library");
+    if (!library) fail_with_errno("find the library that calls MPI");
     void* size = dlsym(library, "MPI_Comm_size") ?: dlsym(RTLD_DEFAULT, "MPI_Comm_size");
     size_of_communicator = decltype(size_of_communicator)(size);
     wrap_imports(library, classify);
+    dlclose(library);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graphs.hpp"
 #include "wait.hpp"
 #include "workers.hpp"
 
@@ -36,12 +37,22 @@ hipStream_t Stream::create(bool blocking) {
 }
 
 void Stream::destroy(hipStream_t handle) {
+  const auto stream = of(handle).shared_from_this();
   const std::lock_guard lock(streams_mutex);
-  streams.erase(std::find(streams.begin(), streams.end(), of(handle).shared_from_this()));
+  streams.erase(std::find(streams.begin(), streams.end(), stream));
 }
 
 Stream& Stream::of(hipStream_t handle) {
-  return handle ? *reinterpret_cast<Stream*>(handle) : null_stream;
+  if (!handle || handle == hipStreamLegacy || handle == hipStreamPerThread) return null_stream;
+  const std::lock_guard lock(streams_mutex);
+  for (const auto& stream : streams)
+    if (stream.get() == reinterpret_cast<Stream*>(handle)) return *stream;
+  throw Refused{hipErrorInvalidHandle, "the stream was destroyed, or never made"};
+}
+
+std::vector<std::shared_ptr<Stream>> Stream::all() {
+  const std::lock_guard lock(streams_mutex);
+  return streams;
 }
 
 Stream::Mark Stream::end() {
@@ -65,15 +76,41 @@ std::vector<Stream::Mark> Stream::implicit_dependencies() {
   std::vector<Mark> marks;
   if (this == &null_stream) {
     const std::lock_guard lock(streams_mutex);
-    for (auto& other : streams)
-      if (other.get() != this && other->blocking) other->add_end_to(marks);
+    for (auto& other : streams) {
+      if (other.get() == this || !other->blocking) continue;
+      if (other->capture)
+        other->capture->spoil(hipErrorStreamCaptureImplicit, "use the null stream");
+      other->add_end_to(marks);
+    }
   } else if (blocking) {
     null_stream.add_end_to(marks);
   }
   return marks;
 }
 
+std::vector<Stream::Mark> Stream::marks_to_await() {
+  if (capture) capture->spoil(hipErrorStreamCaptureUnsupported, "wait for it");
+  auto marks = this == &null_stream ? implicit_dependencies() : std::vector<Mark>();
+  marks.push_back(end());
+  return marks;
+}
+
+void Stream::join(const std::shared_ptr<Capture>& joined,
+                  const std::vector<hipGraphNode_t>& after) {
+  if (this == &null_stream) joined->spoil(hipErrorStreamCaptureImplicit, "use the null stream");
+  if (capture && capture != joined) joined->spoil(hipErrorStreamCaptureMerge, "join another graph");
+  if (!std::exchange(capture, joined)) frontier.clear();
+  for (hipGraphNode_t node : after)
+    if (std::find(frontier.begin(), frontier.end(), node) == frontier.end())
+      frontier.push_back(node);
+}
+
 void Stream::enqueue(Task task, std::vector<Mark> after) {
+  if (capture) {
+    capture->graph->nodes.push_back({std::move(task), std::move(frontier)});
+    frontier = {&capture->graph->nodes.back()};
+    return;
+  }
   for (Mark& mark : implicit_dependencies()) after.push_back(std::move(mark));
   {
     const std::lock_guard lock(mutex);
@@ -120,5 +157,7 @@ void await(const std::vector<Stream::Mark>& marks) {
   wait_for_local_work([&] { return all_reached(marks); });
   if (checking()) events::host_waited(last_tasks(marks));
 }
+
+void await_stream(hipStream_t handle) { await(Stream::of(handle).marks_to_await()); }
 
 }  // namespace pytest_rocshmem

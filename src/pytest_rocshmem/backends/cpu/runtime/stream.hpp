@@ -14,6 +14,7 @@
 namespace pytest_rocshmem {
 
 using Task = std::function<void()>;
+struct Capture;
 
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
@@ -29,12 +30,19 @@ class Stream : public std::enable_shared_from_this<Stream> {
   static hipStream_t create(bool blocking);
   static void destroy(hipStream_t);
   static Stream& of(hipStream_t);
+  static std::vector<std::shared_ptr<Stream>> all();
   static std::vector<Mark> all_ends();
 
   // As in HIP, the null stream and the blocking streams wait for each other's earlier work.
   void enqueue(Task, std::vector<Mark> after = {});
-  std::vector<Mark> implicit_dependencies();
+  std::vector<Mark> marks_to_await();
   Mark end();
+  bool is_blocking() const { return blocking; }
+
+  // In a capture, a task becomes a node of the graph that comes after those of the frontier.
+  std::shared_ptr<Capture> capture;
+  std::vector<hipGraphNode_t> frontier;
+  void join(const std::shared_ptr<Capture>&, const std::vector<hipGraphNode_t>& after);
 
  private:
   struct Entry {
@@ -43,6 +51,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
     std::shared_ptr<events::Task> event;
   };
 
+  std::vector<Mark> implicit_dependencies();
   void add_end_to(std::vector<Mark>&);
   void drain();
 
@@ -57,5 +66,6 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
 // Waits on the host.
 void await(const std::vector<Stream::Mark>&);
+void await_stream(hipStream_t);
 
 }  // namespace pytest_rocshmem

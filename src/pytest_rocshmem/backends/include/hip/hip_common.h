@@ -17,8 +17,11 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-// Clang's `managed` would leave a null pointer for AMD's loader to fill in.
+#ifdef __HIP_DEVICE_COMPILE__  // where `managed` would leave a pointer for AMD's loader to fill in
 #define __managed__ __attribute__((device))
+#else
+#define __managed__ __attribute__((managed))
+#endif
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(__bytes) __attribute__((aligned(__bytes)))
 // `__noinline__` is a keyword of Clang's.

@@ -1,5 +1,5 @@
-// HIP's host API on the cpu and nvshmem backends. Host launchers in kernel files need these
-// declarations to compile. A backend defines only what the plugin calls.
+// HIP's host API on the cpu and nvshmem backends. A backend defines a few of these calls, and
+// kernels/host builds most others on them. The rest compile, and fail by name when they are called.
 #pragma once
 
 #include "driver_types.h"

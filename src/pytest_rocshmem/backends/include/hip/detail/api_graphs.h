@@ -38,6 +38,18 @@ struct hipKernelNodeParams {
   void** kernelParams;
   unsigned sharedMemBytes;
 };
+// HIP's name for one member is a common name for a macro.
+#pragma push_macro("value")
+#undef value
+struct hipMemsetParams {
+  void* dst;
+  unsigned elementSize;
+  size_t height, pitch;
+  unsigned value;
+  size_t width;
+};
+#pragma pop_macro("value")
+struct hipGraphEdgeData;
 struct hipHostNodeParams {
   hipHostFn_t fn;
   void* userData;
@@ -45,9 +57,14 @@ struct hipHostNodeParams {
 
 extern "C" {
 hipError_t hipStreamBeginCapture(hipStream_t, hipStreamCaptureMode);
+hipError_t hipStreamBeginCaptureToGraph(hipStream_t, hipGraph_t, const hipGraphNode_t* __after,
+                                        const hipGraphEdgeData*, size_t, hipStreamCaptureMode);
 hipError_t hipStreamEndCapture(hipStream_t, hipGraph_t*);
 hipError_t hipStreamIsCapturing(hipStream_t, hipStreamCaptureStatus*);
 hipError_t hipStreamGetCaptureInfo(hipStream_t, hipStreamCaptureStatus*, unsigned long long* __id);
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t, hipStreamCaptureStatus*,
+                                      unsigned long long* __id = nullptr, hipGraph_t* = nullptr,
+                                      const hipGraphNode_t** __after = nullptr, size_t* = nullptr);
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode*);
 
 hipError_t hipGraphCreate(hipGraph_t*, unsigned __flags);
@@ -66,6 +83,7 @@ hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t, const hipKernelNodeParams
 hipError_t hipGraphAddEmptyNode(_HIP_NEW_NODE);
 hipError_t hipGraphAddKernelNode(_HIP_NEW_NODE, const hipKernelNodeParams*);
 hipError_t hipGraphAddHostNode(_HIP_NEW_NODE, const hipHostNodeParams*);
+hipError_t hipGraphAddMemsetNode(_HIP_NEW_NODE, const hipMemsetParams*);
 hipError_t hipGraphAddChildGraphNode(_HIP_NEW_NODE, hipGraph_t);
 hipError_t hipGraphAddMemcpyNode1D(_HIP_NEW_NODE, void* __to, const void* __from, size_t,
                                    hipMemcpyKind);

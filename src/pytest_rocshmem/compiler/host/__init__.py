@@ -1,0 +1,1 @@
+"""Reads and edits the IR of the host half of a file."""

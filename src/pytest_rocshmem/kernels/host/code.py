@@ -1,0 +1,133 @@
+"""The host side of a module. It is compiled when a name is sought in it, and linked when called."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from ...compiler.cache import Product
+from ...compiler.host.functions import HostDeclaration
+from ...errors import CompileError
+from ...shmem.lifetime import Lifetime
+from ...shmem.runtime import Runtime
+from ..device_code import DeviceCode, Request
+from ..history import History
+from ..translation import Recipe
+from . import build
+from .calls import HostCalls, is_forwarded
+from .function import HostFunction
+from .library import Caller, Copy
+from .process import Exited
+
+
+class HostCode:
+    def __init__(
+        self, recipes: Sequence[Recipe], device: DeviceCode, history: History, runtime: Runtime
+    ) -> None:
+        __tracebackhide__ = True
+        self._device, self._history, self._runtime = device, history, runtime
+        toolchain = runtime.library.toolchain
+        self._frontend = toolchain.host_frontend
+        self._is_forwarded = partial(is_forwarded, has_real_hip=bool(toolchain.real_hip))
+        self._libraries = [*recipes[0].options.libraries(), runtime.shim.file, *toolchain.real_hip]
+        self._compile = partial(build.compile_unit, frontend=self._frontend, cache=runtime.cache)
+        compiles = (partial(self._compile, recipe) for recipe in (*recipes, build.SUPPORT))
+        self._units = history.run_together(compiles)
+        self.functions = {
+            recipe: unit.functions for recipe, unit in zip(recipes, self._units, strict=False)
+        }
+
+    def function(self, declared: HostDeclaration) -> Callable[..., Any]:
+        __tracebackhide__ = True
+        if declared.name == "main":
+            return partial(self._run_program, declared)
+        copy, caller = self._library
+        return HostFunction(declared, copy.symbols[declared.symbol], caller, self._runtime)
+
+    def request(self, name: str, request: Request) -> Callable[..., Any] | None:
+        """An instance or an inline function is a library of its own, on top of the others."""
+        __tracebackhide__ = True
+        variables = {variable for unit in self._units for variable in unit.variables}
+        try:
+            unit = self._history.run(
+                partial(self._compile, request.recipe, request=name, loaded_variables=variables)
+            )
+        except CompileError:
+            return None  # a __device__ function
+        for declared in (one for some in self.functions.values() for one in some):
+            if declared.symbol == unit.requested:
+                return self.function(declared)
+        if not (found := [one for one in unit.functions if one.symbol == unit.requested]):
+            return None
+        (base, caller), runtime = self._library, self._runtime
+        defined = [name for one in self._units for name in one.defined]
+        with tempfile.TemporaryDirectory() as work:
+            libraries = base.path, *self._libraries
+            linking = libraries, self._is_forwarded, self._frontend, defined
+            copy = Copy(
+                build.link_in(Path(work), [unit], *linking), build.calls_mpi([unit]), runtime
+            )
+        caller.call(name, copy.symbols[unit.start])
+        return HostFunction(found[0], copy.symbols[found[0].symbol], caller, runtime)
+
+    @cached_property
+    def _linked(self) -> Product:
+        __tracebackhide__ = True
+        linking = self._libraries, self._is_forwarded, self._frontend, self._runtime.cache
+        return self._history.run(partial(build.link, self._units, *linking))
+
+    @cached_property
+    def _library(self) -> tuple[Copy, Caller]:
+        """Its variables, and what it allocates, last as long as the module."""
+        __tracebackhide__ = True
+        copy, caller = self._load()
+        self._construct(copy, caller)
+        return copy, caller
+
+    def _load(self) -> tuple[Copy, Caller]:
+        __tracebackhide__ = True
+        copy = Copy(self._linked.file, build.calls_mpi(self._units), self._runtime)
+        return copy, Caller(copy, HostCalls(self._device, self._runtime))
+
+    def _construct(self, copy: Copy, caller: Caller) -> None:
+        __tracebackhide__ = True
+        for unit in self._units:
+            caller.call("a global constructor", copy.symbols[unit.start])
+
+    def _run_program(self, main: HostDeclaration, *arguments: object) -> int:
+        """Each run has a fresh copy of the program, and returns its exit status."""
+        __tracebackhide__ = True
+        runtime, (copy, caller) = self._runtime, self._load()
+        runtime.refuse_while_recording("a program")
+        name = Path(main.place.rpartition(":")[0]).with_suffix("")
+        words = [one if isinstance(one, bytes | os.PathLike) else str(one) for one in arguments]
+        environment = [f"{key}={value}" for key, value in os.environ.items()]
+        given = (1 + len(words), [name, *words], environment)[: len(main.parameters)]
+        status = None
+        try:
+            self._device.homes.reset()
+            caller.call("main", copy.symbols.pytest_rocshmem_begin_program)
+            try:
+                self._construct(copy, caller)
+                status = HostFunction(main, copy.symbols[main.symbol], caller, runtime)(*given)
+            except Exited as exited:
+                status = exited.status
+            caller.call("a global destructor", copy.symbols.pytest_rocshmem_end_program)
+        finally:
+            self._clear_away(copy, caller, succeeded=status == 0)
+        return int(status)
+
+    def _clear_away(self, copy: Copy, caller: Caller, succeeded: bool) -> None:
+        """What a peer or a kernel may be waiting for is left until the test has ended."""
+        __tracebackhide__ = True
+        calls, runtime = caller.calls, self._runtime
+        is_over = calls.process.has_finalized or (succeeded and not calls.leaks.concern_peers)
+        lifetime = Lifetime(collective=False) if is_over else runtime.lifetimes.current
+        lifetime.memory += copy.unload, caller.disconnect
+        calls.leaks.hand_over(lifetime)
+        if is_over:
+            runtime.release(lifetime)

@@ -1,0 +1,52 @@
+"""HIP's calls that need what only Python knows, on the cpu and nvshmem backends."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+from ...shmem.allocators import POISON
+from ...shmem.runtime import Runtime
+from .process import Process
+from .words import Failure, Site, load_pointer, store_int, store_pointer, unsigned
+
+_INVALID_DEVICE = 101
+
+
+class Portable:
+    def __init__(self, runtime: Runtime, process: Process, site: Site) -> None:
+        self._runtime, self._process, self._site = runtime, process, site
+
+    def hipMalloc(self, made: int, nbytes: int) -> int:
+        """Left alone, it could hold the right answer from the run before."""
+        runtime, call = self._runtime, self._runtime.shim.call
+        if (status := call("hipMalloc", made, nbytes)) or not nbytes:
+            return status
+        address, stream = load_pointer(made), runtime.own_stream
+        runtime.array_names.describe(address, Site(self._site.address))
+        status = call("hipMemsetAsync", address, POISON, nbytes, stream)
+        status = status or call("hipStreamSynchronize", stream)
+        runtime.library.checker.invalidate(address)
+        return status
+
+    def hipIpcOpenMemHandle(self, made: int, handle: int, flags: int) -> None:
+        store_pointer(made, self._runtime.device.import_memory(ctypes.string_at(handle, 64)))
+
+    def hipGetDeviceCount(self, count: int) -> None:
+        """Programs give each PE of a host a device of its own."""
+        store_int(count, self._runtime.locality.size)
+
+    def hipGetDevice(self, device: int) -> None:
+        store_int(device, self._process.device)
+
+    def hipDeviceGetName(self, name: int, room: int, device: int) -> None:
+        text = os.fsencode(f"pytest-rocshmem {self._runtime.backend}")[: room - 1] + b"\0"
+        ctypes.memmove(name, text, len(text))
+
+    def hipGetFigures(self, figures: int, device: int) -> None:
+        if unsigned(device) >= self._runtime.locality.size:
+            raise Failure(_INVALID_DEVICE, f"there is no device {device}")
+        known = self._runtime.properties
+        rate = int(known.wall_clock_rate // 1000)
+        values = known.wave_size, known.compute_units, known.max_shared_bytes, rate
+        (ctypes.c_int * len(values)).from_address(figures)[:] = list(values)

@@ -1,0 +1,54 @@
+"""What the providers of host calls share: C's values as 64-bit words, and failures."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+from ...checker.locations import lines_in
+from ...compiler.tools import library_at
+
+
+class Failure(Exception):
+    """A call of HIP returns this status, and the code goes on."""
+
+    def __init__(self, status: int, why: str) -> None:
+        super().__init__(why)
+        self.status = status
+        self.is_unseen = False  # of a <<<>>>, until the code asks for the last error
+
+
+class Site:
+    """Where the call that is being answered was made."""
+
+    def __init__(self, address: int = 0) -> None:
+        self.address = address
+
+    def __str__(self) -> str:
+        if not (found := library_at(self.address)):
+            return "a program that has ended"
+        return str(lines_in(found[0], self.address - found[1])[0])
+
+
+def store_pointer(address: int, value: int) -> None:
+    ctypes.c_uint64.from_address(address).value = value
+
+
+def load_pointer(address: int) -> int:
+    return ctypes.c_uint64.from_address(address).value
+
+
+def store_int(address: int, value: int) -> None:
+    ctypes.c_int.from_address(address).value = value
+
+
+def load_int(address: int) -> int:
+    return ctypes.c_int.from_address(address).value
+
+
+def load_text(address: int) -> str:
+    return os.fsdecode(ctypes.string_at(address))
+
+
+def unsigned(word: int, bits: int = 64) -> int:
+    return word & (1 << bits) - 1

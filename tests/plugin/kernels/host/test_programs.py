@@ -1,0 +1,20 @@
+import pytest
+
+from pytest_rocshmem import HostCodeError
+
+
+def test_a_program_starts_afresh_and_leaks_nothing(kernels, pe, capfd):
+    """It leaks more teams and more of the heap than there are."""
+    program = kernels.load("program.cpp")
+    for value in range(100):
+        assert program.main("-v", value) == 0
+        said = capfd.readouterr().out
+        assert said == f"constructed\nPE {pe.rank} received {value + 11}\ndestroyed\n"
+    assert program.launches == 11
+
+
+def test_a_program_gives_its_status_or_its_exception(kernels):
+    program = kernels.compile("int main(int count, char**) { if (count > 1) exit(4); return 3; }")
+    assert (program.main(), program.main("now")) == (3, 4)
+    with pytest.raises(HostCodeError, match="main threw std::invalid_argument: stoi"):
+        kernels.load("program.cpp").main("-v", "many")
