@@ -3,6 +3,7 @@
 import numpy as np
 
 from pytest_rocshmem import type_table
+from pytest_rocshmem.shmem.dtypes import element_type
 
 
 class ElementType(type_table.ElementType):
@@ -13,7 +14,7 @@ class ElementType(type_table.ElementType):
 
     def encode(self, numbers):
         if self.name == "bfloat16":
-            return (np.asarray(numbers, np.float32).view(np.uint32) >> 16).astype(np.uint16)
+            return np.asarray(numbers).astype(element_type("bfloat16")).view(np.uint16)
         return np.asarray(numbers).astype(self.dtype)
 
 

@@ -59,6 +59,7 @@ class Properties:
     wall_clock_rate: float  # of wall_clock64, in Hz
     is_gpu: bool
     library_version: tuple[int, ...] = ()  # the cpu backend has none
+    device_index: int = 0
     transport: str = ""  # on rocm, which of rocSHMEM's own backends runs: ipc, gda or ro
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from . import debug_info, ir
@@ -17,6 +18,8 @@ _SMALL_FLOATS = {
     "__hip_bfloat16": "__hip_bfloat16",
     "__bf16": "__hip_bfloat16",
     "hip_bfloat16": "hip_bfloat16",
+    **{name: name for name in ("__hip_fp8_e4m3", "__hip_fp8_e4m3_fnuz")},
+    **{name: name for name in ("__hip_fp8_e5m2", "__hip_fp8_e5m2_fnuz")},
 }
 _CHARACTERS = {
     "wchar_t": "int",
@@ -30,6 +33,8 @@ class ParameterType(NamedTuple):
     element: str  # a type of the language, one of HIP's small floats, or "struct"
     pointers: int
     size: int
+    # Of a struct that is passed by value: each one's name, offset, extents and element type.
+    members: Sequence[tuple[str, int, list[int], ParameterType]] = ()
 
 
 class KernelDeclaration(NamedTuple):
@@ -83,4 +88,29 @@ def parameter_type(declared: debug_info.Node) -> ParameterType:
         element = _CHARACTERS.get(name, name)
     else:
         element = "struct" if node else "void"
-    return ParameterType(element, pointers, size or 8)
+    stored = list(stored_members(node)) if element == "struct" and not pointers else []
+    if any("BitField" in member.text("flags") for _, member in stored):
+        stored = []  # which leaves a NumPy record or a ctypes structure
+    return ParameterType(element, pointers, size or 8, [_member(*one) for one in stored])
+
+
+def stored_members(
+    record: debug_info.Node, start: int = 0
+) -> Iterator[tuple[int, debug_info.Node]]:
+    """Each with its offset, and with those of bases and unnamed unions."""
+    for member in record["elements"].elements:
+        is_stored = not re.search("StaticMember|Virtual", member.text("flags"))
+        if member.tag in ("member", "inheritance") and is_stored:
+            offset = start + int(member.text("offset") or 0) // 8
+            if member.text("name"):
+                yield offset, member
+            else:
+                yield from stored_members(member["baseType"].without_aliases(), offset)
+
+
+def _member(offset: int, member: debug_info.Node) -> tuple[str, int, list[int], ParameterType]:
+    node, extents = member["baseType"].without_aliases(), []
+    while node.tag == "array_type":
+        extents += [max(int(axis.text("count") or 0), 0) for axis in node["elements"].elements]
+        node = node["baseType"].without_aliases()
+    return member.text("name"), offset, extents, _parameter(node)

@@ -23,7 +23,10 @@ from .tools import run_compiler, sources_digest
 
 PORTABLE_MACRO = "__PYTEST_ROCSHMEM_PORTABLE__"
 # For any Clang: IR that no optimizer has touched, with the types of the kernels' parameters.
-EMIT_IR = ("-S", "-emit-llvm", "-g", "-gdwarf-4", "-Xclang", "-disable-llvm-passes")
+EMIT_IR = (
+    *("-S", "-emit-llvm", "-g", "-gdwarf-4", "-Xclang", "-disable-llvm-passes"),
+    "-fstandalone-debug",  # or a class is described only where its constructor is compiled
+)
 
 # For any Clang: the host half, which names its kernels in calls of __hipRegisterFunction.
 HOST_ONLY = ("--cuda-host-only", "--no-offload-new-driver", "-fPIC")

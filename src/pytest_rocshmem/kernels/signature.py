@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
 import enum
 import math
 import numbers
 import struct
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -18,7 +16,8 @@ from ..compiler.declarations import ParameterType
 from ..shmem.dtypes import element_type, fits_an_address, is_from_ml_dtypes, is_torch
 from ..shmem.runtime import Runtime
 from ..shmem.team import Team, team_table
-from ..shmem.values import locate, to_numpy, upload_table
+from ..shmem.values import locate, upload_table
+from . import structs
 
 
 class Scalar(NamedTuple):
@@ -89,10 +88,12 @@ class Parameter:
     scalar: Scalar
     pointers: int
     size: int
+    members: tuple[structs.Member, ...] = ()
 
     @classmethod
     def of(cls, declared: ParameterType) -> Parameter:
-        return cls(_scalar(declared.element), declared.pointers, declared.size)
+        members = tuple(_member(*one) for one in declared.members)
+        return cls(_scalar(declared.element), declared.pointers, declared.size, members)
 
     def __str__(self) -> str:
         if self.scalar.name == "struct" and not self.pointers:
@@ -105,7 +106,7 @@ class Parameter:
         if isinstance(value, enum.Enum):
             value = value.value
         if self.scalar.name == "struct":
-            return self._struct(value, runtime)
+            return structs.pack(value, self.size, self.members, runtime)
         if type(value) not in (int, float):
             value = _number(value)
         if self.scalar.kind in ("f", "bfloat", "fp8"):
@@ -136,22 +137,6 @@ class Parameter:
             if math.isfinite(rounded) or math.isnan(value) or float(rounded) == value:
                 return rounded.tobytes()
         raise OverflowError(f"cannot hold {value}")
-
-    def _struct(self, value: Any, runtime: Runtime) -> bytes:
-        if isinstance(value, np.void) or (
-            isinstance(value, np.ndarray) and value.dtype.names and value.size == 1
-        ):
-            content = to_numpy(value, None, runtime).tobytes()
-        elif isinstance(value, ctypes.Structure | ctypes.Union | ctypes.Array):
-            patched = bytearray(value)
-            for offset, held in _python_objects(value):
-                patched[offset : offset + 8] = _VOID_POINTER.convert(held, runtime)
-            content = bytes(patched)
-        else:
-            raise TypeError(f"needs a NumPy record or a ctypes structure, not {_name(value)}")
-        if len(content) != self.size:
-            raise TypeError(f"got {len(content)} bytes; a NumPy dtype may need align=True")
-        return content
 
     def _address(self, value: Any, runtime: Runtime) -> int:
         if value is None or isinstance(value, Pointer):
@@ -186,30 +171,15 @@ class Parameter:
         return dtype.kind != "f" if name in _SMALL_FLOATS else dtype.kind == kind  # or their bits
 
 
-_VOID_POINTER = Parameter(_scalar("void"), 1, 8)
+def _member(name: str, offset: int, shape: list[int], declared: Any) -> structs.Member:
+    element = Parameter.of(ParameterType(*declared))  # from the cache it is a plain list
+    return structs.Member(name, offset, tuple(shape), element.size, element.convert)
 
 
 def _number(value: Any) -> Any:
     """Python's own number for a scalar of NumPy, ml_dtypes or torch."""
     is_scalar = isinstance(value, np.generic) or (is_torch(value, "Tensor") and not value.shape)
     return value.item() if is_scalar else value
-
-
-def _python_objects(value: Any, start: int = 0) -> Iterator[tuple[int, Any]]:
-    """The offset and the value of each py_object within a ctypes structure or array."""
-    kind = type(value)
-    if issubclass(kind, ctypes.Array):
-        step = ctypes.sizeof(value._type_)
-        members = [(index * step, value._type_) for index in range(len(value))]
-    else:
-        fields = (one for base in kind.__mro__ for one in vars(base).get("_fields_", ()))
-        members = [(getattr(kind, name).offset, member) for name, member, *_ in fields]
-    for offset, member in members:
-        if member is ctypes.py_object:
-            slot = member.from_buffer(value, offset)
-            yield start + offset, slot.value if slot else None
-        elif issubclass(member, ctypes.Structure | ctypes.Array):
-            yield from _python_objects(member.from_buffer(value, offset), start + offset)
 
 
 def _name(value: object) -> str:

@@ -162,7 +162,8 @@ class Array(DeviceArray):
         }
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return dlpack.DEVICE_TYPES[self.allocation.runtime.backend], 0
+        runtime = self.allocation.runtime
+        return dlpack.DEVICE_TYPES[runtime.backend], runtime.properties.device_index
 
     def __dlpack__(
         self,

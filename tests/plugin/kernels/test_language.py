@@ -4,6 +4,7 @@ import ctypes
 import enum
 import time
 
+import ml_dtypes
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -141,8 +142,7 @@ def test_half_and_bfloat16_round_to_nearest_even(module, device):
     with np.errstate(over="ignore"):
         assert_array_equal(halves, values.astype("f2"))
     assert_array_equal(back, halves)
-    bits = values.view("u4")
-    assert_array_equal(brains, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16)
+    assert_array_equal(brains, values.astype(ml_dtypes.bfloat16).view("u2"))
     older = device.empty(1024, "u2")
     module.older_bfloat16(older, device.array(values), -1.0, grid=8, block=128)
     assert_array_equal(older, brains.numpy() ^ 0x8000)

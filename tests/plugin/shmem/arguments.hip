@@ -11,6 +11,10 @@
 WIDEN(float16, __half)
 WIDEN(bfloat16, __hip_bfloat16)
 WIDEN(older_bfloat16, hip_bfloat16)
+WIDEN(e4m3, __hip_fp8_e4m3)
+WIDEN(e5m2, __hip_fp8_e5m2)
+WIDEN(e4m3_fnuz, __hip_fp8_e4m3_fnuz)
+WIDEN(e5m2_fnuz, __hip_fp8_e5m2_fnuz)
 
 __global__ void first_byte(float* out, const __hip_fp8_storage_t* in) { *out = *in; }
 
@@ -48,3 +52,31 @@ __global__ void run(Job job) {
 __global__ void sum_each(int* out, const Span* spans) {
   out[threadIdx.x] = sum(spans[threadIdx.x]);
 }
+
+struct Base {
+  short tag;
+  Base(short tag) : tag(tag) {}
+};
+
+struct Mixed : Base {
+  static constexpr int unstored = 1;
+  enum class Mode { off, on } mode;
+  union {
+    unsigned bits;
+    float scale;
+  };
+  __hip_bfloat16 grid[2][2];
+  float2 pair;
+};
+
+__global__ void unpack(float* out, Mixed in) {
+  const float all[] = {float(in.tag),        float(in.mode),       in.scale,  float(in.grid[0][1]),
+                       float(in.grid[1][0]), float(in.grid[1][1]), in.pair.x, in.pair.y};
+  for (float one : all) *out++ = one;
+}
+
+struct Packed {
+  int whole, part : 3;
+};
+
+__global__ void bit_fields(Packed) {}

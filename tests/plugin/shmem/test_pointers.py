@@ -1,6 +1,8 @@
 """Tables and structs that hold arrays."""
 
 import ctypes
+from collections import namedtuple
+from dataclasses import make_dataclass
 
 import numpy as np
 import pytest
@@ -70,6 +72,11 @@ def test_a_table_of_the_peers_copies(module, pe, symmetric):
 
 
 JOBS = {
+    "dict": lambda data, out: {"outs": [out], "span": {"count": 3, "data": data}},
+    "tuple": lambda data, out: ((3, data), [None, out]),
+    "classes": lambda data, out: make_dataclass("Job", ["outs", "span"])(
+        [out], namedtuple("Span", "data count")(data, 3)
+    ),
     "record": lambda data, out: np.array(((3, data), (None, out)), JOB),
     "ctypes": lambda data, out: Job(Span(3, data), (out,)),
 }
@@ -80,6 +87,36 @@ def test_a_struct_argument_holds_arrays(module, device, rows, form):
     out = device.zeros(1, np.int32)
     module.run(JOBS[form](rows[0], out))
     assert out == 6
+
+
+MIXED = {"tag": -3, "mode": 1, "bits": 0x40000000, "grid": [[0, 1.5], [4]], "pair": (5, 6)}
+
+
+def test_members_are_converted_like_arguments(module, device):
+    out = device.empty(8, np.float32)
+    module.unpack(out, MIXED)
+    assert list(out) == [-3, 1, 2, 1.5, 4, 0, 5, 6]
+
+
+def test_a_bad_struct_names_the_member(module, device):
+    refusals = {
+        "has no member tags, only tag, mode, bits": {**MIXED, "tags": 1},
+        "needs a value for mode, bits, grid, pair": {"tag": 1},
+        "the members bits, scale share a union": {**MIXED, "scale": 1},
+        "member tag: cannot hold 32768": {**MIXED, "tag": 32768},
+        "member pair: member y: needs a number": {**MIXED, "pair": (1, "2")},
+        "member grid: has room for 2 elements, not 3": {**MIXED, "grid": [[1, 2, 3]]},
+        "member grid: needs a list, not int": {**MIXED, "grid": 0},
+        "got 1 values for the members tag, mode, bits, grid, pair": (1,),
+        "needs a dict, a tuple, a NumPy record or a ctypes structure, not int": 1,
+    }
+    for words, value in refusals.items():
+        with pytest.raises((TypeError, ValueError, OverflowError), match=f"argument 2 .*{words}"):
+            module.unpack(None, value)
+    with pytest.raises(TypeError, match="member span: member data: cannot point to an array of"):
+        module.run(((1, device.zeros(1)), []))
+    with pytest.raises(TypeError, match="needs a NumPy record or a ctypes structure, not dict"):
+        module.bit_fields({"whole": 1})
 
 
 @pytest.mark.parametrize("pointer", [object, np.uint64])

@@ -15,6 +15,10 @@ KERNELS = {
     "float16": np.float16,
     "bfloat16": ml_dtypes.bfloat16,
     "older_bfloat16": ml_dtypes.bfloat16,
+    "e4m3": ml_dtypes.float8_e4m3fn,
+    "e5m2": ml_dtypes.float8_e5m2,
+    "e4m3_fnuz": ml_dtypes.float8_e4m3fnuz,
+    "e5m2_fnuz": ml_dtypes.float8_e5m2fnuz,
 }
 
 
@@ -50,7 +54,7 @@ def test_a_number_is_rounded_to_nearest_even_or_refused(module, device, name):
 @pytest.mark.parametrize("name", KERNELS)
 def test_a_pointer_takes_no_other_format(module, device, name):
     out = device.empty(1, np.float32)
-    for other in {*KERNELS.values(), ml_dtypes.float8_e5m2, np.float32} - {KERNELS[name]}:
+    for other in {*KERNELS.values(), np.float32} - {KERNELS[name]}:
         with pytest.raises(TypeError, match=f"cannot point to an array of {other.__name__}"):
             module[name](out, device.zeros(1, other), 0)
 

@@ -33,7 +33,7 @@ def _add_entry(module: ir.Module, kernel: KernelDeclaration, by_address: list[bo
     if not re.search(r"\b(noinline|optnone)\b", module.attributes_of(thread)):
         thread.add_attribute("alwaysinline")
     unpacking, arguments, places, end = [], [], [], 0
-    for index, (_, _, size) in enumerate(kernel.parameters):
+    for index, (_, _, size, _) in enumerate(kernel.parameters):
         kind, value = ir.typed(thread.parameters[index])[0], f"%argument.{index}"
         unpacking.append(f"  %at.{index} = getelementptr i8, ptr %arguments, i64 {end}")
         if by_address[index]:  # a copy, which has whatever alignment the type may need

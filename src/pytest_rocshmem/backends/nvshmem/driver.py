@@ -21,7 +21,8 @@ _ask = partial(ask_driver, _describe_error)
 
 def open_device(locality: Locality) -> tuple[Device, Properties, str]:
     _ask(driver.cuInit, 0)
-    gpu = _ask(driver.cuDeviceGet, locality.gpu(_ask(driver.cuDeviceGetCount)))
+    index = locality.gpu(_ask(driver.cuDeviceGetCount))
+    gpu = _ask(driver.cuDeviceGet, index)
     _ask(driver.cuCtxSetCurrent, _ask(driver.cuDevicePrimaryCtxRetain, gpu))
 
     def attribute(name: str) -> int:
@@ -77,6 +78,7 @@ def open_device(locality: Locality) -> tuple[Device, Properties, str]:
         max_shared_bytes=shared_bytes,
         wall_clock_rate=1e8,
         is_gpu=True,
+        device_index=index,
     )
     major, minor = attribute("COMPUTE_CAPABILITY_MAJOR"), attribute("COMPUTE_CAPABILITY_MINOR")
     return Device(bindings), properties, f"sm_{major}{minor}"

@@ -91,6 +91,7 @@ def open_device(locality: Locality) -> tuple[Device, Properties, str]:
         max_shared_bytes=gpu.sharedMemPerBlock,
         wall_clock_rate=1e3 * _ask(hip.hipDeviceGetAttribute, clock_rate, index),
         is_gpu=True,
+        device_index=index,
     )
     return Device(bindings), properties, gpu.gcnArchName
 
