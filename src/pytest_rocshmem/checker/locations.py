@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -34,19 +35,20 @@ class Line(NamedTuple):
             return ""
 
 
-@cache
 def lines_at(process: int, return_address: int) -> list[Line]:
     """The innermost first, and then the calls that it was inlined through."""
     if not return_address:
         return []
     try:
-        module, base = _module_at(process, return_address)
-        return lines_in(module, return_address - base)
+        module, inode, base = _module_at(process, return_address)
+        return _lines_in(module, inode, return_address - base)
     except (OSError, LookupError, CompileError) as error:
         return [Line(f"address {return_address:#x} ({error})", 0)]
 
 
-def lines_in(module: str, return_offset: int) -> list[Line]:
+@cache
+def _lines_in(module: str, inode: int, return_offset: int) -> list[Line]:
+    """The inode tells apart the files in memory that have had one name."""
     asking = "addr2line", "--inlines", "--exe", module, hex(return_offset - 1)
     frames = run_compiler(*asking, cwd=Path("/"))
     places = (frame.split(" (discriminator")[0].rpartition(":") for frame in frames.splitlines())
@@ -54,12 +56,25 @@ def lines_in(module: str, return_offset: int) -> list[Line]:
     return [line for line in lines if not _NOT_THE_USERS.search(line.file)] or lines[:1]
 
 
-def _module_at(process: int, address: int) -> tuple[str, int]:
+def _module_at(process: int, address: int) -> tuple[str, int, int]:
+    """Its file, that file's inode, and its base."""
     bases: dict[str, int] = {}
     for line in os.fsdecode(Path(f"/proc/{process}/maps").read_bytes()).splitlines():
-        span, *_, path = line.split(maxsplit=5)
+        span, _, _, _, inode, *path = line.split(maxsplit=5)
         start, end = (int(bound, 16) for bound in span.split("-"))
-        bases.setdefault(path, start)
-        if start <= address < end:
-            return path, bases[path]
+        bases.setdefault(inode, start)
+        if path and start <= address < end:
+            if path[0].startswith("/memfd:"):  # host code
+                path = [
+                    str(one) for one in Path(f"/proc/{process}/fd").iterdir() if _is(one, inode)
+                ]
+            return path[0], int(inode), bases[inode]
     raise LookupError("it is in no module")
+
+
+def _is(descriptor: Path, inode: str) -> bool:
+    with suppress(OSError):  # it may be closed meanwhile
+        return str(descriptor.readlink()).startswith("/memfd:") and descriptor.stat().st_ino == int(
+            inode
+        )
+    return False

@@ -9,29 +9,30 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from ..errors import HostCodeError, UnknownKernelError
+from ..errors import CompileError, DeviceError, HostCodeError, MisuseError, UnknownKernelError
 
 if TYPE_CHECKING:
     from ..kernels.loader import Kernels
+    from ..shmem.pe import PE
 
 VARIABLE = "PYTEST_ROCSHMEM_PROGRAM"
 _STATUS = "exit status"
 
 
-def test_program(kernels: Kernels, record_property: Callable[[str, int], None]) -> None:
-    __tracebackhide__ = True
+def test_program(pe: PE, kernels: Kernels, record_property: Callable[[str, int], None]) -> None:
     wanted = json.loads(os.environ[VARIABLE])
-    module = kernels.load(wanted["sources"], flags=wanted["flags"])
     try:
-        status = module.main(*wanted["arguments"])
+        module = kernels.load(wanted["sources"], flags=wanted["flags"])
+        if not (status := module.main(*wanted["arguments"])):
+            pe.synchronize()  # some findings are made only once every PE has finished
+            return
+        failure = f"the program ended with status {status}"
     except UnknownKernelError:
-        raise UnknownKernelError("none of the sources defines main") from None
-    except HostCodeError as error:
-        record_property(_STATUS, getattr(error, "status", 1))
-        raise
-    if status:
-        record_property(_STATUS, status)
-        raise HostCodeError(f"the program ended with status {status}")
+        status, failure = 1, "none of the sources defines main"
+    except (CompileError, DeviceError, HostCodeError, MisuseError) as error:
+        status, failure = getattr(error, "status", 1), str(error)
+    record_property(_STATUS, status)
+    pytest.fail(failure, pytrace=False)
 
 
 def statuses_in(report: pytest.TestReport) -> list[int]:

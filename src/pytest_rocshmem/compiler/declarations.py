@@ -1,10 +1,10 @@
-"""The kernels of a compiled file, with their names and parameters as the compiler saw them."""
+"""The kernels and variables of a compiled file, with their types as the compiler saw them."""
 
 from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from . import debug_info, ir
@@ -49,6 +49,23 @@ class KernelDeclaration(NamedTuple):
         return self.name.endswith(">")
 
 
+class VariableDeclaration(NamedTuple):
+    symbol: str
+    name: str
+    extents: list[int]
+    element: ParameterType
+
+
+def find_variables(module: ir.Module, symbols: Iterable[str]) -> list[VariableDeclaration]:
+    found = []
+    for symbol in symbols:
+        attached = re.search(r", !dbg (!\d+)", module.variables[symbol])
+        if attached and (declared := debug_info.Node(module, attached[1])["var"]).text("name"):
+            name = declared.qualified_name()
+            found.append(VariableDeclaration(symbol, name, *_as_array(declared["type"])))
+    return found
+
+
 def find_kernels(module: ir.Module) -> list[KernelDeclaration]:
     kernels, references = [], functools.cache(module.references)
     lines = {function.name: len(function.lines) for function in module.definitions}
@@ -88,13 +105,13 @@ def parameter_type(declared: debug_info.Node) -> ParameterType:
         element = _CHARACTERS.get(name, name)
     else:
         element = "struct" if node else "void"
-    stored = list(stored_members(node)) if element == "struct" and not pointers else []
+    stored = list(_stored_members(node)) if element == "struct" and not pointers else []
     if any("BitField" in member.text("flags") for _, member in stored):
         stored = []  # which leaves a NumPy record or a ctypes structure
     return ParameterType(element, pointers, size or 8, [_member(*one) for one in stored])
 
 
-def stored_members(
+def _stored_members(
     record: debug_info.Node, start: int = 0
 ) -> Iterator[tuple[int, debug_info.Node]]:
     """Each with its offset, and with those of bases and unnamed unions."""
@@ -105,12 +122,16 @@ def stored_members(
             if member.text("name"):
                 yield offset, member
             else:
-                yield from stored_members(member["baseType"].without_aliases(), offset)
+                yield from _stored_members(member["baseType"].without_aliases(), offset)
 
 
 def _member(offset: int, member: debug_info.Node) -> tuple[str, int, list[int], ParameterType]:
-    node, extents = member["baseType"].without_aliases(), []
+    return member.text("name"), offset, *_as_array(member["baseType"])
+
+
+def _as_array(declared: debug_info.Node) -> tuple[list[int], ParameterType]:
+    node, extents = declared.without_aliases(), []
     while node.tag == "array_type":
         extents += [max(int(axis.text("count") or 0), 0) for axis in node["elements"].elements]
         node = node["baseType"].without_aliases()
-    return member.text("name"), offset, extents, _parameter(node)
+    return extents, parameter_type(node)

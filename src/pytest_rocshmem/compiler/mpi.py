@@ -10,7 +10,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from .tools import ask, library_at
+from .tools import ask
 
 
 @cache
@@ -18,9 +18,9 @@ def library() -> Path | None:
     """None in a process that has not started MPI."""
     if not (module := sys.modules.get("mpi4py.MPI")):
         return None
-    function = ctypes.cast(ctypes.CDLL(module.__file__).MPI_Init, ctypes.c_void_p)
-    found = library_at(function.value or 0)
-    return Path(found[0]).resolve() if found else None
+    found = (ctypes.c_char_p * 4)()  # a Dl_info, which begins with the file's name
+    ctypes.CDLL(None).dladdr(ctypes.CDLL(module.__file__).MPI_Init, found)
+    return Path(os.fsdecode(found[0] or b"")).resolve()
 
 
 def include_folders() -> list[str]:

@@ -62,14 +62,6 @@ def sources_digest(*folders: Path) -> str:
     return digest(b"\0".join(file.read_bytes() for file in files))
 
 
-def library_at(address: int) -> tuple[str, int] | None:
-    """The file and the base address of the loaded library that holds the address."""
-    found = (ctypes.c_size_t * 4)()  # a Dl_info, which begins with those two
-    if not ctypes.CDLL(None).dladdr(ctypes.c_void_p(address), found):
-        return None
-    return os.fsdecode(ctypes.string_at(found[0])), found[1]
-
-
 def demangled(symbol: str) -> str:
     demangle = ctypes.CDLL("libstdc++.so.6").__cxa_demangle
     demangle.restype = ctypes.c_char_p

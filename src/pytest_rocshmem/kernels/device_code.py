@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -24,7 +25,7 @@ from .variables import Homes
 
 class Request(NamedTuple):
     recipe: Recipe  # of the file in which the name means something
-    symbol: str | None
+    symbol: str | None  # None if only the host's side can tell
 
 
 class DeviceCode:
@@ -49,9 +50,12 @@ class DeviceCode:
     def request(self, name: str) -> Request:
         """Only the compiler knows what an instance, a cast or a name from `using` stands for."""
         __tracebackhide__ = True
-        errors = []
-        for recipe in sorted(self._recipes, key=partial(_lacks, name)):
-            requesting = partial(translate, recipe, self.frontend, self._runtime.cache, name)
+        errors: list[CompileError] = []
+        recipes = sorted(self._recipes, key=partial(_lacks, name))
+        for side, recipe in itertools.product(("__device__", ""), recipes):
+            if not side and not any("overloaded" in str(error) for error in errors):
+                break
+            requesting = partial(translate, recipe, self.frontend, self._runtime.cache, name, side)
             try:
                 part = self._history.run(requesting)
             except CompileError as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ..compiler.layouts import VariableDeclaration
+from ..compiler.declarations import VariableDeclaration
 from ..errors import CompileError, UnknownKernelError
 from ..shmem.array import Allocation, Array
 from ..shmem.layout import Layout
@@ -15,7 +15,7 @@ from ..shmem.lifetime import Lifetime
 from ..shmem.runtime import Runtime
 from .device_code import DeviceCode
 from .history import History
-from .records import dtype_of_layout
+from .records import dtype_of_type
 from .translation import Recipe, find_templates
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Module:
             raise self._absence(name, "overloaded function type" in str(error)) from None
         if request.symbol and request.symbol in device:
             return device.kernel(request.symbol)
-        if request.symbol and (requested := self._host.request(name, request)):
+        if requested := self._host.request(name, request.recipe):
             return requested
         raise self._absence(name, False)
 
@@ -117,7 +117,7 @@ class Module:
 
     def _array(self, variable: VariableDeclaration) -> Array:
         __tracebackhide__ = True
-        dtype = dtype_of_layout(variable.layout)
+        dtype = dtype_of_type(variable.element, variable.extents)
         address = self._device.variable(variable.symbol, variable.name)[0]
         layout = Layout.dense(0, dtype.shape, dtype.base.itemsize)
         return Array(Allocation(self._runtime, address, Lifetime(), "variable"), layout, dtype.base)

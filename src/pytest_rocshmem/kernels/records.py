@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ..compiler.layouts import TypeLayout
+from ..compiler.declarations import ParameterType
 from ..shmem.dtypes import POINTER
 from .signature import dtype_of
 
 
-def dtype_of_layout(layout: TypeLayout) -> np.dtype[Any]:
-    """An array's extents become the dtype's shape."""
-    element, size, shape, fields = layout
-    dtype = POINTER if element == "pointer" else dtype_of(element)
+def dtype_of_type(declared: ParameterType, extents: Sequence[int] = ()) -> np.dtype[Any]:
+    element, pointers, size, members = declared
+    dtype = POINTER if pointers else dtype_of(element)
     if dtype is None:
-        members = {name: (dtype_of_layout(member), at) for name, at, member in fields}
-        formats, offsets = (
-            [one[0] for one in members.values()],
-            [one[1] for one in members.values()],
-        )
-        record = {"names": list(members), "formats": formats, "offsets": offsets, "itemsize": size}
-        dtype = np.dtype(record if members else f"V{size}")  # type: ignore[arg-type]
-    return np.dtype((dtype, tuple(shape)))
+        fields = {name: (dtype_of_type(one, shape), at) for name, at, shape, one in members}
+        record: Any = {
+            "names": list(fields),
+            "formats": [field for field, _ in fields.values()],
+            "offsets": [offset for _, offset in fields.values()],
+            "itemsize": size,
+        }
+        dtype = np.dtype(record if fields else f"V{size}")
+    return np.dtype((dtype, tuple(extents)))

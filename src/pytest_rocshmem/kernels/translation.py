@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..compiler import debug_info, declarations, ir, layouts
+from ..compiler import debug_info, declarations, ir
 from ..compiler.cache import Cache, Product
-from ..compiler.declarations import KernelDeclaration, ParameterType
+from ..compiler.declarations import KernelDeclaration, ParameterType, VariableDeclaration
 from ..compiler.frontend import EMIT_IR, Frontend, Options
 from ..compiler.headers import LIST_DEVICE_HEADERS
 from ..compiler.inputs import Inputs, find_inputs
-from ..compiler.layouts import VariableDeclaration
 from ..compiler.passes import selection, variables
 from ..compiler.templates import DUMP_AST, kernel_templates
 from ..compiler.tools import digest, include_line, sources_digest, write_source
@@ -53,9 +52,16 @@ def own_code() -> str:
 
 
 def translate(
-    recipe: Recipe, frontend: Frontend, cache: Cache, request: str | None = None
+    recipe: Recipe,
+    frontend: Frontend,
+    cache: Cache,
+    request: str | None = None,
+    side: str = "__device__",
 ) -> Translation:
-    """`request` is a function, in C++, that the file may not instantiate by itself."""
+    """`request` is a function, in C++, that the file may not instantiate by itself.
+
+    Among overloads, the device's `side` cannot pick a host function.
+    """
     __tracebackhide__ = True
 
     def finish(module: ir.Module, work: Path) -> tuple[Path, Any]:
@@ -63,12 +69,12 @@ def translate(
         variables.rename_static(module, recipe.unit)
         found = (
             declarations.find_kernels(module),
-            layouts.find_variables(module),
+            declarations.find_variables(module, variables.defined(module)),
             declarations.requested_function(module),
         )
         return write_without_types(module, work), found
 
-    asking = request and f"__device__ auto {declarations.REQUEST} = {request};"
+    asking = request and f"{side} auto {declarations.REQUEST} = {request};"
     product = run_frontend(recipe, frontend, cache, asking, finish)
     kernels, declared, requested = product.details["found"]
     kernels = [

@@ -85,4 +85,4 @@ def test_the_kernels_of_a_large_file_share_its_variables(kernels, read):
     )
     module = kernels.compile(f"__device__ int g;\n{text}")
     assert [read(module[f"add{n}"]) for n in (4, 1, 3)] == [4, 5, 8]
-    assert len({handle for _, handle in module._loaded.values()}) > 1
+    assert len({handle for _, handle in module._device._loaded.values()}) > 1

@@ -47,7 +47,8 @@ def add_entry(module: ir.Module, unit: str, declared: HostDeclaration) -> str | 
     if pending:
         return None
     returns = ir.returned_type(function)
-    call = f"call {returns} @{function.name}({', '.join(arguments)})"
+    # Inlined into the entry, the function would lose its lines.
+    call = f"call {returns} @{function.name}({', '.join(arguments)}) noinline"
     if returns == "void":
         lines.append(f"  {call}")
     else:

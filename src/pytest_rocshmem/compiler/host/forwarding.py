@@ -19,8 +19,7 @@ def forwarders(declarations: Iterable[str]) -> ir.Module:
             f'private constant [{len(name)} x i8] c"{ir.escape(name)}"'
         )
         _define(function)
-    module.declare(f"{_FORWARD}(ptr, ptr, i32, ptr)")
-    module.declare("ptr @llvm.returnaddress(i32)")
+    module.declare(f"{_FORWARD}(ptr, ptr, i32)")
     return module
 
 
@@ -43,8 +42,6 @@ def _define(function: ir.Function) -> None:
         "start:",
         f"  %words = alloca [{count} x i64]",
         *lines,
-        "  %caller = call ptr @llvm.returnaddress(i32 0)",
-        f"  %word = call {_FORWARD}(ptr @{function.name}.name, ptr %words, i32 {count}, "
-        "ptr %caller)",
+        f"  %word = call {_FORWARD}(ptr @{function.name}.name, ptr %words, i32 {count})",
         *(["  ret void"] if returns == "void" else returning),
     ]

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from .. import debug_info, ir
 from ..declarations import ParameterType, parameter_type
-from ..layouts import TypeLayout, layout_of
 
 _HANDLES = ("hipStream_t", "hipEvent_t", "MPI_Comm")
 _CLASSES = {
@@ -43,16 +42,15 @@ class HostDeclaration(NamedTuple):
     place: str
     parameters: list[HostParameter]
     result: HostType
-    result_layout: TypeLayout
 
     @classmethod
     def from_json(cls, content: Any) -> HostDeclaration:
         def typed(spelled: str, plain: Any, *rest: Any) -> HostType:
             return HostType(spelled, ParameterType(*plain), *rest)
 
-        symbol, name, place, parameters, result, layout = content
+        symbol, name, place, parameters, result = content
         parameters = [HostParameter(own, typed(*declared)) for own, declared in parameters]
-        return cls(symbol, name, place, parameters, typed(*result), layout)
+        return cls(symbol, name, place, parameters, typed(*result))
 
 
 def find_functions(module: ir.Module, also: str | None) -> list[HostDeclaration]:
@@ -88,7 +86,6 @@ def _declaration(
             for number, one in enumerate(filter(None, parameters), 1)
         ],
         _host_type(result),
-        layout_of(result),
     )
 
 

@@ -11,6 +11,11 @@ from ..passes import selection
 UNCHECKED_LAUNCH = "hipLaunchUnchecked"  # a <<<>>>, whose status its caller never gets
 
 _CONSTRUCTOR = re.compile(rf"i32 (\d+), ptr @({ir.NAME}), ptr (?:null|@({ir.NAME}))")
+_NOTE_LINE = f"{ir.PRIMITIVE}note_line"  # in kernels/host/calling.cpp
+_NOTABLE_CALL = re.compile(
+    r"\b(call|invoke) [^@\n]*@((_Z\d+)?hip[A-Z]|_ZN8rocshmem|MPI_|\w*__device_stub__"
+    r"|(_*[eE]xit|quick_exit|abort)\()"
+)
 _REGISTRATION = "__hip_module_ctor"
 _CHANGEABLE = re.compile(r"((?:\w+ )*?)(thread_local(?:\(\w+\))? )?(?:\w*unnamed_addr )?global ")
 
@@ -33,6 +38,20 @@ def prepare(module: ir.Module, unit: str, elsewhere: Collection[str] | None) -> 
         module.add(ir.Function(launch.opening, UNCHECKED_LAUNCH, launch.parameters, ""))
     _defer_constructors(module, unit, elsewhere)
     return _share_variables(module, unit, elsewhere or ())
+
+
+def note_lines(module: ir.Module) -> None:
+    """So that an error or a finding can name the line of a call, however that is implemented."""
+    module.declare(f"void @{_NOTE_LINE}() nomerge nounwind")
+
+    def noted(line: str) -> list[str]:
+        is_notable = ir.location(line) and _NOTABLE_CALL.search(line)
+        return [f"  call void @{_NOTE_LINE}(){ir.location(line)}"] * bool(is_notable) + [line]
+
+    for function in module.definitions:
+        if function.body and "!dbg" in function.closing and _NOTABLE_CALL.search(function.body):
+            function.body = function.body.replace("\n          to label", " to label")  # an invoke
+            function.lines = [one for line in function.lines for one in noted(line)]
 
 
 def undefined(module: ir.Module) -> dict[str, str]:

@@ -17,7 +17,7 @@ from ...compiler.host.functions import HostDeclaration, HostType
 from ...shmem.runtime import Runtime
 from ...shmem.stream import Event, handle_of
 from ..kernel import extents
-from ..records import dtype_of_layout
+from ..records import dtype_of_type
 from ..signature import Parameter, Pointer
 from .library import STRING_BYTES, Caller
 
@@ -81,7 +81,7 @@ class Conversion:
 
     def _host_pointer(self, declared: HostType, value: Any) -> int | None:
         """Unlike a kernel, a host function can be given the host's memory."""
-        element, pointers, _ = declared.type
+        element, pointers = declared.type[:2]
         if isinstance(value, str | os.PathLike) and (element, pointers) == ("char", 1):
             return self._keep(_text(value))
         if isinstance(value, list | tuple) and (element, pointers) == ("char", 2):
@@ -141,7 +141,7 @@ def result_reader(declared: HostDeclaration, caller: Caller) -> Callable[[int], 
         return text
 
     def value(address: int) -> Any:
-        dtype = dtype_of_layout(declared.result_layout)
+        dtype = dtype_of_type(result.type)
         element = np.frombuffer(bytearray(ctypes.string_at(address, dtype.itemsize)), dtype)[0]
         return element if dtype.names or dtype.shape else element.item()
 

@@ -58,9 +58,8 @@ def compile_unit(
         if requested:
             requested = entries.entry_name(module, recipe.unit, requested)
         variables = host_unit.prepare(module, recipe.unit, loaded_variables)
-        if recipe != SUPPORT:  # a message finds the user's line by a call's return address
-            for function in module.definitions:
-                function.add_attribute('"disable-tail-calls"="true"')
+        if recipe != SUPPORT:
+            host_unit.note_lines(module)
         defined = [one.name for one in module.definitions if "internal" not in one.opening]
         found = functions, requested, variables, defined, host_unit.undefined(module)
         compiling = "-c", "-O2", "-fPIC", "-w", write_without_types(module, work), "-o", "unit.o"

@@ -22,12 +22,23 @@ extern __attribute__((visibility("hidden"))) void* __dso_handle;
 
 // As with exit, no destructor runs on the way out. Nor can the user's handlers catch it.
 static thread_local jmp_buf* way_out;
+static thread_local const void* line;
+__attribute__((weak)) void pytest_rocshmem_set_host_line(const void*);  // for the checker
 
-uint64_t pytest_rocshmem_forward(const char* symbol, const uint64_t* words, int count,
-                                 const void* caller) {
+static void set_line(const void* code) {
+  line = code;
+  if (pytest_rocshmem_set_host_line) pytest_rocshmem_set_host_line(code);
+}
+
+// Users' code calls this before each call of HIP, rocSHMEM or MPI.
+__attribute__((noinline)) void pytest_rocshmem_note_line() {
+  set_line(__builtin_return_address(0));
+}
+
+uint64_t pytest_rocshmem_forward(const char* symbol, const uint64_t* words, int count) {
   uint64_t result = 0;
   if (!pytest_rocshmem_forwarder) return result;  // a static destructor, after Python has ended
-  if (!pytest_rocshmem_forwarder(symbol, words, count, caller, &result) && way_out)
+  if (!pytest_rocshmem_forwarder(symbol, words, count, line, &result) && way_out)
     _longjmp(*way_out, 1);
   return result;
 }
@@ -57,6 +68,7 @@ const char* pytest_rocshmem_guard(void (*entry)(void*, void*), void* arguments, 
     *message = text.c_str();
   }
   way_out = outer;
+  set_line(nullptr);
   return thrown;
 }
 

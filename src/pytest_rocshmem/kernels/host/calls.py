@@ -17,7 +17,7 @@ from typing import Any
 
 from ...compiler.host.unit import UNCHECKED_LAUNCH
 from ...compiler.tools import demangled
-from ...errors import DeviceError, HostCodeError
+from ...errors import DeviceError, HostCodeError, MisuseError, PeerLeft
 from ...shmem.runtime import Runtime
 from ..device_code import DeviceCode
 from .launches import Launches
@@ -25,6 +25,8 @@ from .leaks import MAKERS, RELEASERS, Leaks
 from .portable import Portable
 from .process import Ended, Process
 from .words import Failure, Site, load_text
+
+__tracebackhide__ = True
 
 Forwarder = ctypes.CFUNCTYPE(
     ctypes.c_bool, c_void_p, POINTER(c_int64), c_int, c_void_p, POINTER(c_int64)
@@ -71,7 +73,6 @@ class HostCalls:
 
     def end(self, has_thrown: bool) -> None:
         """Raises what has ended the call, or what it has overlooked."""
-        __tracebackhide__ = True
         runtime, thread = self._runtime, threading.get_ident()
         name, failure = self._called.pop(thread), self._last_errors.pop(thread, None)
         ending, self._ending = self._ending, None
@@ -90,7 +91,7 @@ class HostCalls:
         try:
             if self._ending:  # another thread has failed
                 raise self._ending
-            self.site.address = caller
+            self.site.address = caller or 0
             if symbol not in self._handlers:
                 self._handlers[symbol] = self._find(load_text(symbol), count)
             name, handler = self._handlers[symbol]
@@ -102,6 +103,8 @@ class HostCalls:
             if isinstance(error, Ended) and threading.get_ident() not in self._called:
                 print(f"a thread of the host code {error}", file=sys.stderr, flush=True)
                 os._exit(error.status or 1)
+            if isinstance(error, PeerLeft | MisuseError) and not self._runtime.device.faulted:
+                error.args = (f"{name} at {self.site}: {error}",)
             self._ending, result[0] = error, _UNKNOWN
             return False
         return True

@@ -14,7 +14,7 @@ from ...compiler.host.functions import HostDeclaration
 from ...errors import CompileError
 from ...shmem.lifetime import Lifetime
 from ...shmem.runtime import Runtime
-from ..device_code import DeviceCode, Request
+from ..device_code import DeviceCode
 from ..history import History
 from ..translation import Recipe
 from . import build
@@ -48,13 +48,13 @@ class HostCode:
         copy, caller = self._library
         return HostFunction(declared, copy.symbols[declared.symbol], caller, self._runtime)
 
-    def request(self, name: str, request: Request) -> Callable[..., Any] | None:
+    def request(self, name: str, recipe: Recipe) -> Callable[..., Any] | None:
         """An instance or an inline function is a library of its own, on top of the others."""
         __tracebackhide__ = True
         variables = {variable for unit in self._units for variable in unit.variables}
         try:
             unit = self._history.run(
-                partial(self._compile, request.recipe, request=name, loaded_variables=variables)
+                partial(self._compile, recipe, request=name, loaded_variables=variables)
             )
         except CompileError:
             return None  # a __device__ function

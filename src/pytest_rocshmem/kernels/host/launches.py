@@ -9,6 +9,8 @@ from ..device_code import DeviceCode
 from ..kernel import Kernel, TooManyWorkgroups
 from .words import Failure, load_text, store_int, store_pointer, unsigned
 
+__tracebackhide__ = True
+
 _INVALID_CONFIGURATION, _INVALID_SYMBOL, _INVALID_FUNCTION, _TOO_LARGE = 9, 13, 98, 720
 _THREADS_OF_A_UNIT = 2048
 

@@ -10,6 +10,8 @@ from ...shmem.lifetime import Lifetime
 from ...shmem.runtime import Runtime
 from .words import load_pointer
 
+__tracebackhide__ = True
+
 # The call that releases what each of these makes.
 MAKERS = {
     **dict.fromkeys(("hipMalloc", "hipExtMallocWithFlags", "hipMallocPitch"), "hipFree"),

@@ -10,6 +10,8 @@ from ...shmem.runtime import Runtime
 from .process import Process
 from .words import Failure, Site, load_pointer, store_int, store_pointer, unsigned
 
+__tracebackhide__ = True
+
 _INVALID_DEVICE = 101
 
 

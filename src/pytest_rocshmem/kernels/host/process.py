@@ -20,6 +20,8 @@ from ...shmem.runtime import Runtime
 from .leaks import Leaks
 from .words import Site, load_int, load_pointer, load_text, store_int, store_pointer, unsigned
 
+__tracebackhide__ = True
+
 _ALIGNMENT = 256  # that every backend's heap gives
 _WITH_UNIQUE_ID, _COMMUNICATOR_AT = 1, 136  # in a rocshmem_init_attr_t
 _ABORTED = 134

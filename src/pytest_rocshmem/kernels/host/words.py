@@ -5,8 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 
-from ...checker.locations import lines_in
-from ...compiler.tools import library_at
+from ...checker.locations import lines_at
 
 
 class Failure(Exception):
@@ -25,9 +24,7 @@ class Site:
         self.address = address
 
     def __str__(self) -> str:
-        if not (found := library_at(self.address)):
-            return "a program that has ended"
-        return str(lines_in(found[0], self.address - found[1])[0])
+        return str(next(iter(lines_at(os.getpid(), self.address)), "an unknown line"))
 
 
 def store_pointer(address: int, value: int) -> None:

@@ -67,7 +67,7 @@ struct Counter {
 enum class Mode : char { fast = 3 };
 
 double numbers(bool a, signed char b, unsigned short c, long d, float e, double f, Mode mode) {
-  return a + b + c + d + e + f + int(mode);
+  return f + a + b + c + d + e + int(mode);
 }
 Small structs(Small small, Large large, const Small& other, dim3 grid) {
   return {small.a + other.a, small.b + large.values[4], small.c + grid.x * grid.y * grid.z};

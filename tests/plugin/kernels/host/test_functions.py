@@ -49,6 +49,7 @@ def test_numbers_and_structs_arrive_and_return(library):
     assert library.numbers(True, -2, 65535, -(2**40), 0.5, 0.25, 3) == 65537.75 - 2**40
     small, large = np.array((1, 2, 3), SMALL), np.array(([0, 0, 0, 0, 10],), LARGE)
     assert library.structs(small, large, small, (2, 3)).tolist() == (2, 12, 9)
+    assert library.structs((1, 2, 3), {"values": []}, (4, 0, 0), 1).tolist() == (5, 2, 4)
     assert library.widen(9)["values"].tolist() == [1, 2, 3, 4, 9]
     assert library["static_cast<float (*)(float)>(twice)"](2) == 4.5
 
@@ -168,7 +169,11 @@ def test_what_python_cannot_supply_says_what_to_write(library, call, message):
 
 
 def test_kernels_work_without_the_library_that_the_launchers_need(kernels, device):
-    text = "int absent(int); int launch() { return absent(1); } __global__ void one(int* p) { *p = 1; }"
+    text = """
+        int absent(int);
+        int launch() { return absent(1); }
+        __global__ void one(int* out) { *out = 1; }
+    """
     module, out = kernels.compile(text, flags="-lnowhere"), device.zeros(1, np.int32)
     module.one(out)
     assert out == 1
@@ -179,7 +184,10 @@ def test_kernels_work_without_the_library_that_the_launchers_need(kernels, devic
 
 
 def test_flags_reach_the_link(kernels):
-    text = 'extern "C" char* crypt(const char*, const char*); const char* hash() { return crypt("", "ab"); }'
+    text = """
+        extern "C" char* crypt(const char*, const char*);
+        const char* hash() { return crypt("", "ab"); }
+    """
     assert kernels.compile(text, flags="-l:libcrypt.so.1").hash().startswith("ab")
 
 

@@ -1,11 +1,12 @@
 #include "copying.hpp"
 
+#include "fault.hpp"
 #include "workgroup.hpp"
 
 namespace pytest_rocshmem {
 
 events::Access access_to(const void* address, size_t bytes, events::Kind kind) {
-  return {address, bytes, kind, workgroup ? workgroup->current->code : nullptr};
+  return {address, bytes, kind, workgroup ? workgroup->current->code : host_line};
 }
 
 void write_bytes(const events::Access& dest, const events::Contents& contents) {

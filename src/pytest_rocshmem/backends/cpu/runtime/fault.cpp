@@ -30,8 +30,11 @@ hipError_t refusal(hipError_t status, std::string why) {
   return status;
 }
 
+PYTEST_ROCSHMEM_PER_THREAD const void* host_line;
+extern "C" EXPORT void pytest_rocshmem_set_host_line(const void* line) { host_line = line; }
+
 Origin Origin::here() {
-  if (!workgroup) return {job.rank, nullptr, {}, {}, nullptr};
+  if (!workgroup) return {job.rank, nullptr, {}, {}, host_line};
   return {job.rank, workgroup->launch.entry->name, blockIdx, threadIdx, workgroup->current->code};
 }
 

@@ -32,6 +32,8 @@ struct Origin {
   static Origin here();
 };
 Record describe(const Origin&);
+// Where users' host code made the call that this thread is at work on. Null for Python's calls.
+extern PYTEST_ROCSHMEM_PER_THREAD const void* host_line;
 
 void start_faults();
 hipError_t fault_status();

@@ -106,6 +106,8 @@ void Stream::join(const std::shared_ptr<Capture>& joined,
 }
 
 void Stream::enqueue(Task task, std::vector<Mark> after) {
+  if (const void* line = host_line)
+    task = [line, inner = std::move(task)] { host_line = line, inner(), host_line = nullptr; };
   if (capture) {
     capture->graph->nodes.push_back({std::move(task), std::move(frontier)});
     frontier = {&capture->graph->nodes.back()};
