@@ -16,40 +16,43 @@ __tracebackhide__ = True
 MAKERS = {
     **dict.fromkeys(("hipMalloc", "hipExtMallocWithFlags", "hipMallocPitch"), "hipFree"),
     **dict.fromkeys(("hipMallocManaged", "hipHostMalloc"), "hipFree"),
-    **dict.fromkeys(("hipHostAlloc", "hipMallocHost"), "hipHostFree"),
+    **dict.fromkeys(("hipHostAlloc", "hipMallocHost"), "hipFree"),
     **dict.fromkeys(("hipStreamCreate", "hipStreamCreateWithFlags"), "hipStreamDestroy"),
     "hipStreamCreateWithPriority": "hipStreamDestroy",
     **dict.fromkeys(("hipEventCreate", "hipEventCreateWithFlags"), "hipEventDestroy"),
     **dict.fromkeys(("hipGraphInstantiate", "hipGraphInstantiateWithFlags"), "hipGraphExecDestroy"),
     "hipHostRegister": "hipHostUnregister",
+    "rocshmem_buffer_register": "_ZN8rocshmem26rocshmem_buffer_unregisterEPv",
 }
-RELEASERS = {*MAKERS.values(), "hipFreeAsync", "hipFreeHost"}
+RELEASERS = {*MAKERS.values(), "hipFreeAsync", "hipFreeHost", "hipHostFree"}
+_REGISTRATIONS = ("hipHostRegister", "rocshmem_buffer_register")  # which are given their address
 
 
 class Leaks:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         # By handle or address, each with what releases it.
-        self._local: dict[int, Callable[[], None]] = {}
+        self._local: dict[tuple[str, int], Callable[[], None]] = {}
         self.teams: dict[int, Callable[[], None]] = {}
         self.symmetric: dict[int, Callable[[], None]] = {}
 
     def watching(self, name: str, call: Callable[..., Any]) -> Callable[..., Any]:
         def making(*words: int) -> Any:
             status = call(*words)
-            if made := words[0] if name == "hipHostRegister" else load_pointer(words[0]):
-                self._local[made] = partial(self._release, MAKERS[name], made)
+            if made := words[0] if name in _REGISTRATIONS else load_pointer(words[0]):
+                self._local[MAKERS[name], made] = partial(self._release, MAKERS[name], made)
             return status
 
         def releasing(*words: int) -> Any:
             status = call(*words)
-            self._local.pop(words[0], None)
+            self._local.pop(("hipFree" if "Free" in name else name, words[0]), None)
             return status
 
         return making if name in MAKERS else releasing if name in RELEASERS else call
 
     def _release(self, call: str, made: int) -> None:
-        self._runtime.device.check(self._runtime.shim.call(call, made), "releasing a leak")
+        """It may have gone in some way that is not watched, which is no error."""
+        self._runtime.shim.call(call, made)
 
     @property
     def concern_peers(self) -> bool:

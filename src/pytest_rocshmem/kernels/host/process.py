@@ -77,7 +77,8 @@ class Process:
 
     def hipSetDevice(self, device: int) -> None:
         """The PE stays on the device that it has."""
-        self.device = device
+        if 0 <= device < self._runtime.locality.size:
+            self.device = device
 
     def hipDeviceReset(self) -> int:
         return self._runtime.shim.call("hipDeviceSynchronize")
