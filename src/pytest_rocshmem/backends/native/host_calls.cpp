@@ -143,12 +143,14 @@ void rocshmem_buffer_unregister_all() {
 void* rocshmem_buffer_register_symmetric(void*, size_t) { return nullptr; }
 int rocshmem_buffer_unregister_symmetric(void*) { return ROCSHMEM_ERROR; }
 
-// The host has one context.
 int rocshmem_ctx_create(int64_t, rocshmem_ctx_t* ctx) {
-  *ctx = default_context();
+  *ctx = new_host_context();
   return ROCSHMEM_SUCCESS;
 }
-void rocshmem_ctx_destroy(rocshmem_ctx_t) {}
+void rocshmem_ctx_destroy(rocshmem_ctx_t ctx) {
+  if (ctx != ROCSHMEM_CTX_INVALID) rocshmem_ctx_quiet(ctx);
+}
+
 void* rocshmem_get_device_ctx() { return default_context().ctx_opaque; }
 
 // A PE that is not in a team may call these four with ROCSHMEM_TEAM_INVALID.

@@ -7,6 +7,8 @@ namespace pytest_rocshmem {
 
 int world_rank();  // even after a fault
 
+Context new_host_context();
+
 // From the symmetric heap. An alignment of 0 asks for the usual one.
 void* allocate(size_t bytes, size_t alignment, bool zeroed);
 

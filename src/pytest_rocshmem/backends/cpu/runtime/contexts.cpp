@@ -1,5 +1,7 @@
 #include "contexts.hpp"
 
+#include <host_primitives.hpp>
+
 #include "copying.hpp"
 #include "teams.hpp"
 #include "together.hpp"
@@ -12,6 +14,9 @@ struct ContextSlot {
   std::atomic<unsigned> generation{0};
   Origin created_by;
 };
+
+// The host's contexts are numbered after the device's, and take their numbers in turn.
+constexpr unsigned host_contexts = 32;
 
 ContextSlot* context_slots;  // from 1
 std::atomic<unsigned> live_contexts{0};
@@ -46,7 +51,14 @@ unsigned context_number(const Context& ctx) {
   if (number <= job.max_contexts && ctx.ctx_opaque == context_handle(number) &&
       (!number || context_slots[number].owner))
     return number;
+  if (!workgroup && word(ctx.ctx_opaque) - 2 - job.max_contexts < host_contexts) return number;
   misuse(Record("invalid context")("handle", word(ctx.ctx_opaque))("limit", job.max_contexts));
+}
+
+Context new_host_context() {
+  static std::atomic<unsigned> created{0};
+  const unsigned number = job.max_contexts + 1 + created++ % host_contexts;
+  return {(void*)uintptr_t(number + 1), world()};
 }
 
 Route route(const Context& ctx, int pe) {

@@ -84,6 +84,8 @@ bool Expectation::accepts(uint64_t bits) const {
 size_t wait(Wait kind, Number number, const Condition& condition) {
   NOTE_CALLER();
   const ResultUse use = take_result_use();
+  // After a fault nothing will change, so a host that polls must get out of its loop.
+  if (kind == Wait::test && !workgroup && fault_status()) return 1;
   if (!condition.count) return kind == Wait::any ? SIZE_MAX : 0;
   const auto [look, bytes] = visit(number, [](auto* type) {
     return std::pair(&poll<std::remove_pointer_t<decltype(type)>>, sizeof *type);

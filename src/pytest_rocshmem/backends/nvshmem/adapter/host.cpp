@@ -45,6 +45,8 @@ int enqueue_reduction(rocshmem::ROCSHMEM_OP op, Number number, bool scatter, Tea
 
 int world_rank() { return nvshmem_my_pe(); }
 
+Context new_host_context() { return default_context(); }
+
 void* allocate(size_t bytes, size_t alignment, bool zeroed) {
   if (!bytes) return nullptr;
   if (zeroed) return nvshmem_calloc(bytes, 1);
