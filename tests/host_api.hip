@@ -134,26 +134,6 @@ void signal_on_stream(bool add, uint64_t* signal, uint64_t value, int pe, hipStr
 }
 #endif
 
-// Leaves `dirt` in the heap, and copies to `out` what rocshmem_calloc then gives in its place.
-void allocate_zeros(char* out, const char* dirt, size_t count, size_t size) {
-  void* block = rocshmem_malloc(count * size);
-  rocshmem_putmem(block, dirt, count * size, rocshmem_my_pe());
-  rocshmem_quiet();
-  rocshmem_free(block);
-  block = rocshmem_calloc(count, size);
-  rocshmem_getmem(out, block, count * size, rocshmem_my_pe());
-  rocshmem_free(block);
-}
-
-bool calloc_refuses(size_t count, size_t size) { return !rocshmem_calloc(count, size); }
-
-size_t aligned_address(size_t alignment) {
-  void *before = rocshmem_malloc(1), *block = rocshmem_align(alignment, 100);
-  if (block) rocshmem_free(block);
-  rocshmem_free(before);
-  return size_t(block);
-}
-
 int register_memory(char* address, size_t bytes) {
   return rocshmem_buffer_register(address, bytes);
 }

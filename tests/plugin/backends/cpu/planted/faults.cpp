@@ -218,6 +218,11 @@ void rocshmem_putmem_on_stream(void* dest, const void* source, size_t bytes, int
     real(dest, source, bytes, pe, stream);
 }
 
+void rocshmem_barrier(rocshmem_team_t team) {
+  if (team && !PLANTED("host's team barrier does not wait"))
+    pytest_rocshmem::barrier(pytest_rocshmem::Scope::thread, ROCSHMEM_CTX_DEFAULT, team);
+}
+
 }  // namespace rocshmem
 
 hipError_t hipMemcpyAsync(void* dest, const void* source, size_t bytes, hipMemcpyKind kind,

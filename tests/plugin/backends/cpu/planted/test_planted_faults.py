@@ -87,6 +87,8 @@ CATCHERS = {
     + "test_tile_collective[broadcast-wave-rows]",
     "alltoallv takes dest's offsets for source's": "collectives/test_alltoallv.py::"
     + "test_any_size_of_workgroup[100-128]",
+    "host's team barrier does not wait": "collectives/test_typed_host_collectives.py::"
+    + "test_a_team_waits_for_its_last_member[barrier-blocking-pes2]",
     "context limit is not reported": "collectives/test_teams.py::"
     + "test_one_context_too_many_is_an_error_and_no_crash",
     "stream put works only while warming up": "primitives/test_put_on_stream.py::"

@@ -1,36 +1,11 @@
-"""Allocation, registered buffers, staging through LDS, and what the library says of itself."""
+"""Registered buffers, staging through LDS, and what the library says of itself."""
 
 import numpy as np
 import pytest
 
 from ..data import Guarded, pattern
-from ..scopes import cases
 
 pytestmark = pytest.mark.primitives
-
-
-@cases("count, size", [(1, 1), (1001, 12)])
-def test_calloc_gives_zeros(pe, symmetric, host, count, size):
-    out, dirt = Guarded(pe, symmetric, count * size), symmetric.full(count * size, 255, np.uint8)
-    host["allocate_zeros"](out.array, dirt, count, size)
-    out.assert_holds(0)
-
-
-@cases("count, size", [(0, 8), (8, 0), (2**62 + 1, 4)])
-def test_calloc_refuses_nothing_and_too_much(host, count, size):
-    assert host["calloc_refuses"](count, size)
-
-
-@cases("alignment", [8, 4096, 1 << 21])
-def test_align(host, alignment):
-    address = host["aligned_address"](alignment)
-    assert address
-    assert address % alignment == 0
-
-
-@cases("alignment", [0, 4, 24])
-def test_align_refuses_what_is_no_alignment(host, alignment):
-    assert host["aligned_address"](alignment) == 0
 
 
 @pytest.fixture

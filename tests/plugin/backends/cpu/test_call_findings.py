@@ -1,4 +1,4 @@
-"""The checker follows the calls on tiles, and alltoallv, element by element."""
+"""What the checker finds in calls on tiles, in alltoallv, and in the typed calls of the host."""
 
 import pytest
 
@@ -44,6 +44,17 @@ __global__ void exchange(int* dest, int* source, size_t expected) {
   __syncthreads();
   rocshmem_int_alltoallv_wg(ROCSHMEM_TEAM_WORLD, dest, received, offsets, source, sent, offsets);
 }
+void from_host(int* dest, int* flag, bool on_the_context) {
+  rocshmem_ctx_t ctx;
+  rocshmem_ctx_create(0, &ctx);
+  rocshmem_ctx_int_p(ctx, dest, 5, 1);
+  on_the_context ? rocshmem_ctx_quiet(ctx) : rocshmem_quiet();
+  rocshmem_int_p(flag, 1, 1);
+}
+void poll(int* flag, int comparison) {
+  while (!rocshmem_int_test(flag, comparison, 1)) {
+  }
+}
 """
 TESTS = """
     @pytest.fixture
@@ -63,6 +74,22 @@ TESTS = """
     def test_synchronized(run): run("gather", True)
     def test_unsynchronized(run): run("gather", False)
     def test_matching(run): run("exchange", 2, block=16)
+
+    @pytest.fixture
+    def from_host(pe, kernels, symmetric):
+        def from_host(on_the_context):
+            module, both = kernels.load("kernels.hip"), symmetric.zeros(2, np.int32)
+            dest, flag = both[:1], both[1:]
+            module["poll"](flag, 0) if pe.rank else module["from_host"](dest, flag, on_the_context)
+            assert not pe.rank or int(dest) == 5
+            pe.synchronize()
+
+        return from_host
+
+    def test_quiet_on_its_context(from_host): from_host(True)
+    def test_quiet_on_another_context(from_host): from_host(False)
+    def test_polling_after_a_fault(kernels, symmetric):
+        kernels.load("kernels.hip")["poll"](symmetric.zeros(1, np.int32), 9)
     def test_a_row_too_many(pe, run): run("put", 0, 4 * pe.rank, 5)
     def test_inverted(run): run("put", 3, 2, 4)
     def test_mismatched(run): run("exchange", 3, block=16)
@@ -71,13 +98,15 @@ TESTS = """
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("tiles") / "project")
+    project = Project(tmp_path_factory.mktemp("calls") / "project")
     project.write("kernels.hip", KERNELS)
     project.tests(TESTS)
     return record(project)
 
 
-@pytest.mark.parametrize("name", ["side_by_side", "fenced", "synchronized", "matching"])
+@pytest.mark.parametrize(
+    "name", ["side_by_side", "fenced", "synchronized", "matching", "quiet_on_its_context"]
+)
 def test_a_right_program_has_no_finding(runs, name):
     assert str(runs[f"test_{name}"]) == ""
 
@@ -89,6 +118,8 @@ def test_a_right_program_has_no_finding(runs, name):
         ("unfenced", "undelivered put", "rocshmem_tile_put(Matrix"),
         ("unsynchronized", "collective in progress", "rocshmem_tile_allgather("),
         ("a_row_too_many", "out of bounds", "ends 16 past an allocation of 128 bytes"),
+        ("quiet_on_another_context", "undelivered put", "another context"),
+        ("polling_after_a_fault", "bad argument", "9 is not a ROCSHMEM_CMP_ constant"),
         ("inverted", "bad argument", "dimension 1, the tile's boundary, 2, is before its start, 3"),
         ("mismatched", "mismatched collectives", "expects 12 bytes from PE 1, which sends 8"),
     ],
