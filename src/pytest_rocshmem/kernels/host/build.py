@@ -11,8 +11,8 @@ from typing import Any
 from ...compiler import declarations, ir, mpi
 from ...compiler.cache import Cache, Product
 from ...compiler.driver import ask_driver
-from ...compiler.frontend import Frontend, Options
-from ...compiler.host import entries, forwarding
+from ...compiler.frontend import Frontend, Options, PortableFrontend
+from ...compiler.host import accesses, entries, forwarding
 from ...compiler.host import unit as host_unit
 from ...compiler.host.functions import HostDeclaration, find_functions
 from ...compiler.inputs import Inputs, find_inputs
@@ -22,6 +22,7 @@ from ...errors import CompileError
 from ..translation import Recipe, own_code, run_frontend, write_without_types
 
 SUPPORT = Recipe(Path(__file__).with_name("calling.cpp"), Options())
+_TO_IR = ("-S", "-emit-llvm", "-o", "-")
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,14 @@ def compile_unit(
             host_unit.note_lines(module)
         defined = [one.name for one in module.definitions if "internal" not in one.opening]
         found = functions, requested, variables, defined, host_unit.undefined(module)
-        compiling = "-c", "-O2", "-fPIC", "-w", write_without_types(module, work), "-o", "unit.o"
-        run_compiler(*frontend.driver, *compiling, cwd=work)
+        file, clang = write_without_types(module, work), (*frontend.driver, "-fPIC", "-w")
+        level = "-O2"
+        if isinstance(frontend, PortableFrontend) and recipe != SUPPORT:
+            optimized = ir.Module(run_compiler(*clang, level, *_TO_IR, file, cwd=work))
+            accesses.redirect(optimized)
+            write_source(file, str(optimized))
+            level = "-O1"  # enough to inline the tests of addresses
+        run_compiler(*clang, level, "-c", file, "-o", "unit.o", cwd=work)
         return work / "unit.o", found
 
     asking = request and f"auto {declarations.REQUEST} = {request};"

@@ -9,6 +9,7 @@
 
 #include "kernel_calls.cpp"
 #ifdef __PYTEST_ROCSHMEM_PORTABLE__
+#include "../../backends/native/host_accesses.hpp"
 #include "portable_devices.cpp"
 #include "portable_hip.cpp"
 #endif
@@ -42,6 +43,16 @@ uint64_t pytest_rocshmem_forward(const char* symbol, const uint64_t* words, int 
     _longjmp(*way_out, 1);
   return result;
 }
+
+#ifdef __PYTEST_ROCSHMEM_PORTABLE__
+void pytest_rocshmem_touch(void* dest, const void* source, size_t bytes,
+                           pytest_rocshmem::HostAccess how) {
+  set_line(__builtin_return_address(0));
+  // Python learns of the failure from any call, and ends this one.
+  if (!pytest_rocshmem::pytest_rocshmem_access_from_host(dest, source, bytes, how))
+    (void)hipDeviceSynchronize();
+}
+#endif
 
 // Returns the mangled type of an exception that ended the call, and puts its message in `message`.
 const char* pytest_rocshmem_guard(void (*entry)(void*, void*), void* arguments, void* result,

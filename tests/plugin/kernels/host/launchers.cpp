@@ -175,6 +175,35 @@ void* allocate(size_t bytes) { return rocshmem_calloc(bytes, 1); }
 void release(void* buffer) { rocshmem_free(buffer); }
 void fetch(int* dest, const int* source, int pe) { rocshmem_int_get(dest, source, 1, pe); }
 
+// As through an AMD GPU's large BAR.
+int touch_the_heap(int count, bool waits) {
+  int* values = static_cast<int*>(rocshmem_malloc(count * sizeof(int)));
+  memset(values, 0, count * sizeof(int));
+  for (int i = 1; i < count; ++i) values[i] = i;
+  add<<<1, count>>>(values, 1);
+  if (waits) CHECK(hipDeviceSynchronize());
+  const std::vector<int> copy(values, values + count);
+  rocshmem_free(values);
+  return copy.front() + copy.back();
+}
+
+__global__ void publish(int* words) {
+  words[1] = 7;
+  __threadfence_system();
+  *(volatile int*)words = 1;
+}
+
+int poll_pinned_memory() {
+  int* words;
+  CHECK(hipHostMalloc(&words, 8));
+  words[0] = 0;
+  publish<<<1, 1>>>(words);
+  while (!*(volatile int*)words) continue;
+  const int published = words[1];
+  CHECK(hipHostFree(words));
+  return published;
+}
+
 // Graphs
 
 void replay(int* values, int times) {

@@ -96,6 +96,11 @@ def test_memory_streams_and_events(library, device):
     assert values.numpy().tolist() == [2, 21, 4, 41]
 
 
+def test_host_code_reads_and_writes_device_memory(library):
+    assert library.touch_the_heap(50, True) == 51
+    assert library.poll_pinned_memory() == 7
+
+
 def test_properties_are_those_of_the_fixture(library, pe):
     library.describe(out := np.zeros(3, np.int32))
     assert out[:2].tolist() == [pe.wave_size, pe.compute_units]

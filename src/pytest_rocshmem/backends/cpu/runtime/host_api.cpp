@@ -7,6 +7,7 @@
 #include "copying.hpp"
 #include "deadlock.hpp"
 #include "events.hpp"
+#include "host_accesses.hpp"
 #include "memory.hpp"
 #include "signals.hpp"
 #include "stall.hpp"
@@ -88,6 +89,7 @@ int rocshmem_init_attr(unsigned, rocshmem_init_attr_t* attributes) {
     start_contexts();
     install_signal_handlers();
     if (!checking()) return;
+    pytest_rocshmem_device_span = {uintptr_t(job.memory), job.size * job.bytes_per_pe};
     events::start();
     deadlock::start();
   });

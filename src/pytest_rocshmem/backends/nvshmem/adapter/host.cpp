@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "both_sides.hpp"
+#include "host_accesses.hpp"
 #include "own_stream.hpp"
 #include "reductions.hpp"
 
@@ -49,8 +50,26 @@ Context new_host_context() { return default_context(); }
 
 void* allocate(size_t bytes, size_t alignment, bool zeroed) {
   if (!bytes) return nullptr;
-  if (zeroed) return nvshmem_calloc(bytes, 1);
-  return alignment ? nvshmem_align(alignment, bytes) : nvshmem_malloc(bytes);
+  void* const block = zeroed      ? nvshmem_calloc(bytes, 1)
+                      : alignment ? nvshmem_align(alignment, bytes)
+                                  : nvshmem_malloc(bytes);
+  // The heap is one range of addresses, which is known only by what it has given.
+  Span& heap = pytest_rocshmem_device_span;
+  if (const uintptr_t start = uintptr_t(block)) {
+    const uintptr_t lowest = heap.bytes ? std::min(heap.start, start) : start;
+    heap = {lowest, std::max(heap.start + heap.bytes, start + bytes) - lowest};
+  }
+  return block;
+}
+
+Span pytest_rocshmem_device_span;
+
+bool pytest_rocshmem_access_from_host(void* dest, const void* source, size_t bytes,
+                                      HostAccess how) {
+  const OwnStream stream;
+  if (how == HostAccess::fill)
+    return !cuMemsetD8Async(CUdeviceptr(dest), *static_cast<const char*>(source), bytes, stream);
+  return !cuMemcpyAsync(CUdeviceptr(dest), CUdeviceptr(source), bytes, stream);
 }
 
 // NVSHMEM refuses to register its own heap.
