@@ -45,7 +45,7 @@ const Releases& handed_on(const Actor& actor, How how) {
   return how.releases ? actor.agent.offer(actor.wave, how.reach) : actor.wave.released;
 }
 
-uint64_t add_operation(const Actor& actor, const Trie& known, Route route = {}) {
+uint64_t add_operation(const Actor& actor, const Trie& known, Route route) {
   const uint64_t number = tables.add_operation();
   actor.wave.published = time_of(actor.wave.now);
   new (&operation_numbered(number))
@@ -121,7 +121,7 @@ void judge_atomic(Judge& judge, Page& page, size_t offset, uint64_t before,
   if (is_operation || after != before || !own.is(flag->updates[last].own))
     flag->append(after, judge.word, !(how.replaces && is_operation), how.adds, own);
   if (const Update& made = flag->updates.back(); how.uses && !is_operation)
-    actor.wave.known |= {key_of_run(made.run), made.position};
+    actor.wave.known |= {made.run, made.position};
 }
 
 }  // namespace
@@ -172,7 +172,7 @@ void write(const Access& access, const Contents& contents) {
   const Actor actor(is_step(access));
   const bool may_be_flag = is_coherent(access.how.kind) && access.bytes <= 8 && !access.how.real;
   const uint64_t operation =
-      may_be_flag ? add_operation(actor, handed_on(actor, access.how)) : access.operation;
+      may_be_flag ? add_operation(actor, handed_on(actor, access.how), {0, found.object->pe}) : access.operation;
   Judge judge(actor, access, *found.object, word_for(actor, access, found.site, operation));
   for_each_page(judge, dest - found.begin, [&](Page& page, size_t offset, size_t bytes) {
     judge.write(page, offset, bytes, &contents);

@@ -21,7 +21,7 @@ void Flag::append(uint64_t value, Word word, bool continues_run, bool adds, cons
     update.position += updates.back().position;
     if (!update.position) reach_limit("updates of one flag");
   } else {
-    update.run = is_operation(word) ? number_of_operation(word) : first_operation;
+    update.run = is_operation(word) ? run_of(word) : run_of(pe, first_operation);
   }
   if (is_operation(word) && continues_run) {
     operation_of(word).position = update.position;
@@ -54,14 +54,14 @@ const Releases& Flag::total(size_t index) {
     while (updates[first].position > 1 && !updates[first - 1].total) --first;
     if (updates[first].position > 1) total = updates[first - 1].total;
     for (; first <= index; ++first) total |= brought_by(first);
-    total |= release_to(to_any_observer, {key_of_run(updates[index].run), updates[index].position});
+    total |= release_to(to_any_observer, {updates[index].run, updates[index].position});
   }
   return updates[index].total;
 }
 
 bool Flag::is_known(const Actor& actor, size_t index) const {
   const Update& update = updates[index];
-  return !update.word || actor.wave.known.value(key_of_run(update.run)) >= update.position ||
+  return !update.word || actor.wave.known.value(update.run) >= update.position ||
          is_ordered(actor.wave.known, update.word, {job.rank, pe},
                     actor.agent.has_made(actor.wave, actor.thread, update.word));
 }

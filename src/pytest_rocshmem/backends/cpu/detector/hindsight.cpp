@@ -74,7 +74,7 @@ void find_rivals(const Flag& flag, std::vector<Lesson*>& waits) {
       const Releases brought = flag.brought_by(candidate->second);
       const auto is_after = [&](const Knowledge& known) {
         const Update& seen = flag.updates[wait.index];
-        return holds(known, wait.stamp) || known.value(key_of_run(seen.run)) >= seen.position;
+        return holds(known, wait.stamp) || known.value(seen.run) >= seen.position;
       };
       if (any_audience(brought, is_after)) candidate = candidates.erase(candidate);
       else wait.rivals.push_back(candidate++->second);

@@ -37,7 +37,7 @@ bool Judge::has_seen_update(Word earlier, size_t offset) const {
   const auto after = flags->upper_bound(offset % page_bytes);
   if (after == flags->begin()) return false;
   const Update& last = std::prev(after)->second->updates.back();
-  return actor.wave.known.value(key_of_run(last.run)) >= last.position;
+  return actor.wave.known.value(last.run) >= last.position;
 }
 
 // Any such write may turn out to be a flag. Until one does, its operation holds what is needed.

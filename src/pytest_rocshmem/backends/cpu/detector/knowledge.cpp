@@ -6,10 +6,12 @@ namespace pytest_rocshmem::detector {
 namespace {
 
 template <class Visit> void for_each_of(const Knowledge& known, Layer layer, int pe, Visit visit) {
-  known.for_each(key_of(layer, stream_id(pe, 0)), stream_bits + route_bits, visit);
+  known.for_each(first_key(pe, layer), layer_shift, visit);
 }
 
-unsigned stream_in(uint64_t key) { return key << (64 - layer_shift) >> (64 - layer_shift + 32); }
+unsigned stream_in(uint64_t key) {
+  return stream_id(key >> layer_shift >> 3, (key >> route_bits) % max_streams);
+}
 
 bool is_complete(const Knowledge& known, Word word, const Asker& asker) {
   const Operation& operation = operation_of(word);
@@ -17,8 +19,8 @@ bool is_complete(const Knowledge& known, Word word, const Asker& asker) {
   const auto either_has = [&](Layer layer) {
     return holds(known, word, layer, any) || holds(known, word, layer, exact);
   };
-  if (known.find(key_of_run(number_of_operation(word)))) return true;
-  if (operation.run && known.value(key_of_run(operation.run)) >= operation.position) return true;
+  if (known.find(run_of(word))) return true;
+  if (operation.run && known.value(operation.run) >= operation.position) return true;
   const Kind kind = site_of(word).how.kind;
   if (!is_rocshmem(kind)) return false;
   if (either_has(Layer::completed) || holds(known, word, Layer::drained)) return true;

@@ -3,7 +3,7 @@
 // For each stream it has one task, and a time for some workgroups and waves of that task. It stands
 // for what those did before their times, and for all of the stream's earlier tasks.
 //
-//     (layer, stream) -> task -> (workgroup, wave or all) -> time
+//     (PE, layer, stream) -> task -> (workgroup, wave or all) -> time
 //
 // That an access was made does not always order it. A put must also be complete, and a store to a
 // peer must be fenced. So each such fact has a *layer*, and a quiet, for instance, copies the layer
@@ -27,13 +27,25 @@ enum class Layer : uint64_t {
   observed    // apart from the rest: for a run of updates of a flag, how many were seen
 };
 
-constexpr unsigned route_bits = 32, stream_bits = 16, layer_shift = 60;
+// A key starts with the PE that first learns the fact, so that each PE changes one branch of the
+// trie. For what has arrived, that is the target.
+constexpr unsigned route_bits = 32, stream_bits = 16, layer_shift = stream_bits + route_bits;
 constexpr unsigned whole_group = 63;  // in place of a wave
 
-inline uint64_t key_of(Layer layer, uint64_t stream_id, Route route = {}) {
-  return uint64_t(layer) << layer_shift | stream_id << route_bits | route.context << 7 | route.pe;
+inline uint64_t first_key(uint64_t pe, Layer layer) {
+  return (pe << 3 | uint64_t(layer)) << layer_shift;
 }
-inline uint64_t key_of_run(uint64_t run) { return uint64_t(Layer::observed) << layer_shift | run; }
+inline uint64_t key_of(Layer layer, uint64_t stream_id, Route route = {}) {
+  int pe = stream_id / max_streams;
+  if (layer == Layer::delivered) std::swap(pe, route.pe);
+  return first_key(pe, layer) | stream_id % max_streams << route_bits | route.context << 7 |
+         route.pe;
+}
+// A run is known by its key, which is made from the operation that starts it.
+inline uint64_t run_of(int pe, uint64_t operation) {
+  return first_key(pe, Layer::observed) | operation;
+}
+inline uint64_t run_of(Word word) { return run_of(operation_of(word).target, number_of_operation(word)); }
 inline uint64_t key_of_unit(uint64_t group, unsigned wave) { return group << 6 | wave; }
 
 // What a wave has done before the stamp, and its workgroup before `barrier`.

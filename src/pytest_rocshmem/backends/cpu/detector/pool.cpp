@@ -110,9 +110,11 @@ void reach_limit(const char* of) { fail(hipErrorLaunchFailure, Record("checker l
 void Lock::wait() {
   for (unsigned tries = 1; held.load(std::memory_order_relaxed) || held.exchange(true); ++tries) {
     if (tries < 200) continue;
-    sched_yield();
+    // With more threads than cores, those that only yield would keep the holder from running.
+    const timespec nap{0, min(tries - 200, 1000u) * 2'000};
+    tries < 210 ? sched_yield() : nanosleep(&nap, nullptr);
     // A kernel that faults while it holds a lock never lets go.
-    if (tries % 100'000 == 0 && failed_pe() >= 0)
+    if (tries % 1000 == 0 && failed_pe() >= 0)
       fail(peer_failed, Record("peer failed")("pe", failed_pe())("waits", std::vector<Record>()));
   }
 }

@@ -21,7 +21,9 @@ TeamSide& side_of(const Team& team, int pe) { return team_sides[team.slot * job.
 
 void order_operations(Layer layer, Route route) {
   Actor actor;
-  actor.wave.known |= copy_layer(actor.agent.publish(actor.wave), layer, route);
+  Knowledge& known = actor.wave.known;
+  known = actor.agent.publish(actor.wave);
+  known |= copy_layer(known, layer, route) | copy_layer(known, Layer::flushed);
   actor.agent.release(actor.wave, Reach::system);
 }
 

@@ -11,32 +11,40 @@ const Trie& Trie::inner(uint64_t key) const {
   return leaf ? leaf->inner : empty;
 }
 
-Trie::Node* Trie::branch(Node* like, Node* low, Node* high) {
-  if (low == like->inner.root.get() && high == like->high.root.get()) return like;
-  return new Node(like->free_bits, low, high);
-}
-
 // Gives back an existing node wherever it can.
 Trie::Node* Trie::merge(Node* a, Node* b) {
   if (a == b || !b) return a;
   if (!a) return b;
-  if (a->hash == b->hash) return a;
+  if (a->is_known_to_include(b)) return a;
+  if (b->is_known_to_include(a)) return b;
+  Node* const merged = merge_parts(a, b);
+  merged->replaced.store((merged == a ? b : a)->hash, std::memory_order_relaxed);
+  return merged;
+}
+
+inline Trie::Node* Trie::merge_parts(Node* a, Node* b) {
   if (a->free_bits < b->free_bits) std::swap(a, b);
   if (!a->covers(b->key)) {
     const unsigned free_bits = 64 - __builtin_clzl(a->key ^ b->key);
     return a->key < b->key ? new Node(free_bits, a, b) : new Node(free_bits, b, a);
   }
-  Node* const low = a->inner.root.get();
+  Node* low = a->inner.root.get();
   if (!a->free_bits) {
     if (a->value != b->value) return a->value > b->value ? a : b;
     Node* inner = merge(low, b->inner.root.get());
-    return inner == low ? a : inner == b->inner.root.get() ? b : new Node(a->key, a->value, inner);
+    if (a->inner.equals(inner)) return a;
+    return b->inner.equals(inner) ? b : new Node(a->key, a->value, inner);
   }
-  Node* const high = a->high.root.get();
-  if (a->free_bits > b->free_bits)
-    return a->goes_high(b->key) ? branch(a, low, merge(high, b)) : branch(a, merge(low, b), high);
-  Node *lows = merge(low, b->inner.root.get()), *highs = merge(high, b->high.root.get());
-  return branch(lows == low && highs == high ? a : b, lows, highs);
+  Node* high = a->high.root.get();
+  if (a->free_bits > b->free_bits) {
+    Node*& side = a->goes_high(b->key) ? high : low;
+    side = merge(side, b);
+  } else {
+    low = merge(low, b->inner.root.get());
+    high = merge(high, b->high.root.get());
+    if (b->inner.equals(low) && b->high.equals(high)) return b;
+  }
+  return a->inner.equals(low) && a->high.equals(high) ? a : new Node(a->free_bits, low, high);
 }
 
 Trie& Trie::operator|=(const Trie& other) {
@@ -45,8 +53,8 @@ Trie& Trie::operator|=(const Trie& other) {
 }
 
 bool Trie::includes(const Trie& other) const {
-  if (hash() == other.hash() || !other) return true;
   const Node *a = root.get(), *b = other.root.get();
+  if (!b || (a && a->is_known_to_include(b))) return true;
   if (!a || a->free_bits < b->free_bits || !a->covers(b->key)) return false;
   if (a->free_bits > b->free_bits) return a->side(b->key).includes(other);
   if (a->free_bits) return a->inner.includes(b->inner) && a->high.includes(b->high);

@@ -1,7 +1,8 @@
 // An immutable map that is cheap to copy and to merge: a Patricia trie whose versions share nodes.
 //
 // Vector clocks are made of these. A clock may have an entry for each of a million workgroups, but
-// merging two of them costs only as much as they differ.
+// merging two of them costs only as much as they differ. When news passes from PE to PE, each of
+// them would find the same differences again, so a node also remembers what it was found to replace.
 #pragma once
 
 #include "pool.hpp"
@@ -34,8 +35,9 @@ class Trie {
  private:
   Trie(Node* node) : root(node) {}
   uint64_t hash() const;
+  bool equals(const Node*) const;
   static Node* merge(Node*, Node*);
-  static Node* branch(Node* like, Node* low, Node* high);
+  static Node* merge_parts(Node*, Node*);
 
   Ref<Node> root;
 };
@@ -45,6 +47,7 @@ struct Trie::Node : Pooled {
   uint32_t free_bits;  // the keys below differ only in that many low bits; 0 in a leaf
   uint64_t key;        // in a branch, any of those keys
   uint64_t hash;       // of all that is below, so that equal parts need no visit
+  std::atomic<uint64_t> replaced{0};  // the hash of some node that this one includes
   Trie inner;          // in a branch, the keys whose highest free bit is 0
   union {
     uint64_t value;
@@ -74,12 +77,17 @@ struct Trie::Node : Pooled {
     bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return bits ^ bits >> 31;
   }
+  bool is_known_to_include(const Node* other) const {
+    return hash == other->hash || replaced.load(std::memory_order_relaxed) == other->hash;
+  }
   bool covers(uint64_t other) const { return !((key ^ other) >> free_bits); }  // keys have 63 bits
   bool goes_high(uint64_t other) const { return other >> (free_bits - 1) & 1; }
   const Trie& side(uint64_t other) const { return goes_high(other) ? high : inner; }
 };
 
 inline uint64_t Trie::hash() const { return root ? root->hash : 0; }
+
+inline bool Trie::equals(const Node* node) const { return hash() == (node ? node->hash : 0); }
 
 inline const Trie::Node* Trie::find(uint64_t key) const {
   const Node* node = root.get();
