@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <utility>
 
 #include "fault.hpp"
+#include "threads.hpp"
 
 #if defined(__x86_64__)
 // Six registers, the address to return to, and a null one that ends backtraces.
@@ -59,13 +61,20 @@ char* allocate_stack() {
   constexpr size_t guarded_stacks = 8192;
   static std::atomic<size_t> count{0};
   const size_t page = sysconf(_SC_PAGESIZE), index = count++, bytes = stack_bytes + 3 * page;
-  void* base = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (base == MAP_FAILED) fail_with_errno("map a thread's stack");
-  madvise(base, bytes, MADV_NOHUGEPAGE);
+  constexpr size_t batch = 64;
+  static PYTEST_ROCSHMEM_PER_THREAD char *next, *end;
+  if (next == end) {
+    void* stacks = mmap(nullptr, batch * bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (stacks == MAP_FAILED) fail_with_errno("map a thread's stack");
+    madvise(stacks, batch * bytes, MADV_NOHUGEPAGE);
+    next = static_cast<char*>(stacks);
+    end = next + batch * bytes;
+  }
+  char* const base = std::exchange(next, next + bytes);
   if (index < guarded_stacks) mprotect(base, page, PROT_NONE);
   // Staggered, or the tops of all stacks would fall into the same cache sets.
-  return static_cast<char*>(base) + bytes - index % 13 * 256;
+  return base + bytes - index % 13 * 256;
 }
 
 void* prepare_stack(char* top, void (*function)()) {
