@@ -18,7 +18,8 @@ _SCALED = {
     "array": "A kernel on 1 GiB",
     "puts": "A million puts with signals",
     "workgroups": "304 workgroups of 1024 threads",
-    "pes": "200 steps of a ring of 64 PEs",
+    "lock": "100,000 workgroups at one lock",
+    "pes": "2,000 steps of a ring of 64 PEs",
 }
 
 

@@ -57,6 +57,15 @@ __global__ void meet(int* out, int* values, int* count) {
   out[i] = values[all - 1 - i];
 }
 
+// Workgroups take turns at a lock, and none of them depends on another.
+__global__ void take_turns(int* out, int* lock) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  __threadfence();
+  out[blockIdx.x] = 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
 // Each PE passes values on to the next, with a signal for each.
 __global__ void circulate(int* slots, uint64_t* arrived, int steps) {
   const int next = (rocshmem_my_pe() + 1) % rocshmem_n_pes();

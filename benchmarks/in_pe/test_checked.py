@@ -103,10 +103,18 @@ def test_workgroups(module, device, measure, tenths):
     measure(lambda: lambda: module.meet(*arrays, grid=grid, block=1024, cooperative=True))
 
 
+@TENTHS
+@pytest.mark.pes(1)
+def test_lock(module, device, measure, tenths):
+    grid = 10_000 * tenths
+    arrays = device.zeros(grid, "i4"), device.zeros(1, "i4")
+    measure(lambda: lambda: module.take_turns(*arrays, grid=grid))
+
+
 @pytest.mark.parametrize(
     "tenths", [pytest.param(tenths, marks=pytest.mark.pes(64 * tenths // 10)) for tenths in (1, 10)]
 )
 def test_pes(module, symmetric, measure, tenths):
-    steps = 200
+    steps = 2000
     slots, arrived = symmetric.zeros(steps + 1, "i4"), symmetric.zeros(1, "u8")
     measure(lambda: lambda: module.circulate(slots, arrived, steps))

@@ -18,10 +18,19 @@ _OPERATIONS = {
     Kind.COLLECTIVE_SOURCE: ("collective in progress", "a collective may be reading"),
 }
 
-# By the names that detector/findings.cpp gives them.
+_LUCKY_LOCK = "A lock ordered these in this run, but its two holders could come in the other order."
+
+# By the names that the detector gives them.
 _EDGES = {
     "step": "These are two lanes of one wave, and they take no step together between the two, "
     "such as a fence, a shuffle or __syncthreads.",
+    "sides": "These are two lanes of one wave, on different sides of a branch. The compiler may "
+    "put either side first, so only a step after the branch orders them.",
+    "lock": f"{_LUCKY_LOCK} The second is not made while the lock is held.",
+    "acquire in lock": f"{_LUCKY_LOCK} The first needs to be made while the lock is held, and "
+    "after an acquire at a scope that holds both threads, such as __threadfence.",
+    "release in lock": f"{_LUCKY_LOCK} The second needs a release that covers it before the lock "
+    "is given back, such as __threadfence, or a quiet for a put.",
     "barrier": "There is no __syncthreads between these.",
     "barrier after wait": "Another wave of this workgroup has waited for the first access, but "
     "there is no __syncthreads between that wait and the second.",

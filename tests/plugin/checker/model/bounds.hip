@@ -159,6 +159,36 @@ PAIR(half_of_a_shared_word_is_written, "uninitialized read", "halves", turns=1) 
   seen[0] = *(int*)halves;  // <-
 }
 
+PAIR(memcpy_of_half_written_shared, "uninitialized read", r"tile\[32\]", block=64, turns=1) {
+  __shared__ int tile[64];
+  if (T < 32 || !bug) tile[T] = 1;
+  __syncthreads();
+  if (T == 0) memcpy(seen, tile, sizeof tile);  // <-
+}
+
+PAIR(put_of_shared_that_lacks_an_element, "uninitialized read", r"tile\[63\]", block=64, turns=1) {
+  __shared__ int tile[64];
+  if (T < 64 - bug) tile[T] = 1;
+  __syncthreads();
+  rocshmem_int_put_wg(seen, tile, 64, ME);  // <-
+}
+
+PAIR(vector_of_dynamic_shared, "uninitialized read", "dynamic __shared__", block=8, shared_bytes=32, turns=1) {
+  extern __shared__ int dynamic[];
+  if (T < 8 - bug) dynamic[T] = 1;
+  __syncthreads();
+  if (T == 0) memcpy(seen, dynamic, 32);  // <-
+}
+
+CORRECT(padded_structs_in_dynamic_shared_are_put, shared_bytes=32, turns=1) {
+  struct Best { long index; float value; };
+  extern __shared__ int dynamic[];
+  Best* best = (Best*)dynamic;
+  for (int i = 0; i < 2; ++i) best[i].index = i, best[i].value = 1;
+  rocshmem_putmem(data, best, 2 * sizeof(Best), ME);
+  *(Best*)seen = best[1];
+}
+
 CORRECT(shared_struct_with_padding_is_copied, turns=1) {
   struct Entry { char tag; int value; };
   __shared__ Entry entries[2];

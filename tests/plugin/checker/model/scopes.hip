@@ -418,6 +418,17 @@ PAIR(bypassing_load_after_a_release, "data race", "buffer_inv|no acquire", grid=
   }
 }
 
+PAIR(bypassing_load_within_a_workgroup, "data race", "no acquire", block=128) {
+  if (T == 0) {
+    data[0] = 1;  // <-
+    STORE(flags, 1, RELEASE, WORKGROUP);
+  } else if (T == warpSize) {
+    SPIN(flags, RELAXED, WORKGROUP) {}
+    if (bug) seen[0] = data[0];  // <-
+    else seen[0] = VOLATILE(data);
+  }
+}
+
 PAIR(store_that_bypasses_too_little, "data race", "scope|release", grid=2) {
   if (B == 0) {
     if (bug) STORE_PAST(data, 1, "sc0");  // <-

@@ -60,6 +60,77 @@ CORRECT(steps_in_two_branches, block=32) {
   seen[T] = other + data[T ^ 1];
 }
 
+// But a compiler may put either side of a branch first.
+
+PAIR(sides_of_a_branch, "data race", "different sides of a branch", block=32, turns=1) {
+  if (T == 0) {
+    data[0] = 1;  // <-
+  } else {
+    __threadfence_block();
+    seen[T] = data[!bug];  // <-
+  }
+}
+
+PAIR(first_side_takes_the_step, "data race", "different sides of a branch", block=32, turns=1) {
+  if (T < 16) {
+    const int sum = source[0] + __shfl(T, 1);
+    if (T == 0) source[!bug] = -sum;  // <-
+  } else {
+    seen[T] = source[0];  // <-
+  }
+}
+
+static __device__ __noinline__ void set(int* at, int value) { *at = value; }
+
+PAIR(cases_of_a_switch, "data race", "different sides of a branch", block=4, turns=1) {
+  set(data + T, 1);
+  switch (T) {
+    case 0: atomicAdd(flags, 1); seen[0] = data[1] + data[2 + !bug]; break;  // <-
+    case 1: set(seen + 1, 2); break;
+    case 2: __threadfence(); data[2] = 3; break;  // <-
+  }
+}
+
+PAIR(side_that_returns, "data race", "different sides of a branch", block=32, turns=1) {
+  if (T > 0) {
+    data[T] = T;  // <-
+    return;
+  }
+  __threadfence_block();
+  seen[0] = data[bug];  // <-
+}
+
+CORRECT(sides_read_what_came_before_the_branch, block=32, turns=1) {
+  set(data + T, T + 1);
+  if (T % 2) set(seen + T, __shfl_xor(T, 2) + T);
+  else __threadfence_block(), set(seen + T, data[T + 1]);
+}
+
+CORRECT(sides_of_different_iterations, block=32, turns=1) {
+  for (int i = 0; i < 6; ++i) {
+    if (i % 2 == 0 || T == 31) data[i * 32 + T] = T + 1;
+    else __threadfence_block(), seen[T] = data[(i - 1) * 32 + (T ^ 1)];
+  }
+  for (int i = 0; i < 32; ++i) {
+    if (T == i) {
+      __threadfence_block();
+      seen[N + T] = i ? data[(i - 1) * 8 + 256] : 0;
+      break;
+    }
+    __threadfence_block();
+    if (T == 31) data[i * 8 + 256] = i + 1;
+  }
+}
+
+CORRECT(flag_between_the_sides, block=32, turns=1) {
+  if (T == 0) {
+    data[0] = 1;
+    STORE(flags, 1, RELEASE, WORKGROUP);
+  } else if (LOAD(flags, ACQUIRE, WORKGROUP)) {
+    seen[T] = data[0];
+  }
+}
+
 PAIR(step_does_not_reach_another_wave, "data race", "no __syncthreads", block=128) {
   data[T] = T + 1;  // <-
   __threadfence();
@@ -187,6 +258,14 @@ PAIR(word_inside_a_vector, "data race", "these two workgroups", grid=2) {
   else seen[0] = data[bug ? 3 : 4];  // <-
 }
 
+PAIR(vector_store_keeps_a_word, "data race", "these two workgroups", grid=2) {
+  if (B == 1) seen[0] = source[bug];  // <-
+  if (B == 1) return;
+  const int4 old = *(int4*)source;
+  *(int4*)source = make_int4(old.x, -old.y, -old.z, -old.w);  // <-
+  data[0] = source[3] == -old.w ? 0 : data[1 << 20];
+}
+
 PAIR(last_byte_of_a_memcpy, "data race", "these two workgroups", grid=2) {
   if (B == 0) memcpy(data, source, 100 + bug);  // <-
   else seen[0] = ((char*)data)[100];  // <-
@@ -203,6 +282,13 @@ PAIR(store_of_what_is_there, "data race", "these two workgroups", grid=2, strict
   else seen[0] = data[0];  // <-
 }
 
+__device__ int preset = 5;
+
+CORRECT(store_of_what_a_variable_starts_with, grid=2) {
+  if (B == 0) preset = 5;
+  else seen[0] = preset;
+}
+
 CORRECT(all_store_one_value_and_read_it_back, grid=2, block=128) {
   __shared__ int width;
   data[0] = 7, width = 9;
@@ -214,6 +300,17 @@ PAIR(one_value_is_read_by_a_thread_that_did_not_store_it, "data race", "these tw
   if (B < 2 || !bug) data[0] = 7;  // <-
   ASM("");
   seen[B] = data[0];  // <-
+}
+
+PAIR(volatile_data, "data race", "no release", grid=2, strict=True) {
+  if (B == 0) {
+    VOLATILE(data) = 1;  // <-
+    if (!bug) __threadfence();
+    VOLATILE(flags) = 1;
+  } else {
+    while (!VOLATILE(flags)) {}
+    seen[0] = VOLATILE(data);  // <-
+  }
 }
 
 PAIR(shuffle_of_an_absent_lane, "absent lane", "reads lane 20", block=32, strict=True) {

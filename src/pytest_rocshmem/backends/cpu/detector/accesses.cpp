@@ -1,6 +1,7 @@
 // The events of accesses to memory.
 #include "hindsight.hpp"
 #include "judge.hpp"
+#include "sides.hpp"
 #include "tasks.hpp"
 
 namespace pytest_rocshmem::detector {
@@ -14,12 +15,18 @@ inline uint64_t site_key(const Access& access) {
   return uint64_t(how) << 8 | (is_atomic(access.how.kind) ? min<size_t>(access.bytes, 255) : 0);
 }
 
+inline bool is_same_site(const Access& access, const Recent& recent) {
+  return recent.code == access.code && recent.key == site_key(access) && recent.side == own_side();
+}
+
 __attribute__((noinline)) void look_up(const Access& access, Recent& recent) {
-  if (recent.code != access.code || recent.key != site_key(access)) {
+  if (!is_same_site(access, recent)) {
     const bool whole_group = own_agent && own_agent->in_group_call;
     recent.code = access.code;
     recent.key = site_key(access);
-    recent.site = number_site({access.code, access.how, uint8_t(recent.key), whole_group, false});
+    recent.side = own_side();
+    recent.site = number_site(
+        {access.code, recent.side, access.how, uint8_t(recent.key), whole_group, false});
     if (is_atomic(access.how.kind)) recent.site |= atomic_stamp;
   }
   locate(access, recent);
@@ -27,12 +34,13 @@ __attribute__((noinline)) void look_up(const Access& access, Recent& recent) {
 
 // The object, which is null if there is none to check, and the site.
 inline Recent find(const Access& access) {
-  Recent fresh;
-  if (!workgroup) return fresh.key = ~0ull, fresh.code = nullptr, look_up(access, fresh), fresh;
+  Recent fresh{};
+  if (!workgroup) return fresh.key = ~0ull, look_up(access, fresh), fresh;
   Recent& recent = recent_at(access.code, access.how.kind);
-  if (recent.code != access.code || recent.key != site_key(access) || !recent.holds(access) ||
+  if (!is_same_site(access, recent) || !recent.holds(access) ||
       (recent.object && recent.object->freed))
     look_up(access, recent);
+  if (!recent.object) Actor(false).wave.hold.reset();  // nobody knows who else is there
   return recent;
 }
 
@@ -82,6 +90,15 @@ __attribute__((noinline)) void judge_read(const Access& access) {
                 [&](Page& page, size_t offset, size_t bytes) { judge.read(page, offset, bytes); });
 }
 
+void write_words(const Access& vector, const Contents& contents) {
+  Access word = vector;
+  word.bytes = 4;
+  for (size_t at = 0; at < vector.bytes; at += 4) {
+    word.address = static_cast<const char*>(vector.address) + at;
+    write(word, {contents.source + at});
+  }
+}
+
 // Between atomic_begins and atomic_ends.
 struct OpenAtomic {
   Access access{nullptr, 0, Kind::load, nullptr};
@@ -94,12 +111,11 @@ OpenAtomic& open_atomic() {
   return *(open = open ? open : new OpenAtomic());
 }
 
-void judge_atomic(Judge& judge, Page& page, size_t offset, uint64_t before,
+void judge_atomic(Judge& judge, Page& page, size_t offset, uint64_t before, uint64_t after,
                   const Expectation* expected) {
   const Actor& actor = judge.actor;
   const Access& access = judge.access;
   const How how = access.how;
-  const uint64_t after = value_at(access.address, access.bytes);
   const bool updates = writes(how.kind), is_operation = detector::is_operation(judge.word);
   const bool is_sum = how.real && !how.replaces && how.kind == Kind::atomic_update;
   Flag* const flag = judge.flag_at(page, offset, before, updates && !is_sum);
@@ -109,6 +125,10 @@ void judge_atomic(Judge& judge, Page& page, size_t offset, uint64_t before,
   else judge.read(page, offset, access.bytes);
   if (!flag) return;
   const size_t last = flag->updates.size() - 1;
+  if (std::optional<Hold>& hold = actor.wave.hold) {
+    if (hold->address != access.address && last) hold.reset();
+    else if (!hold->is_taken()) hold->last_free = last;
+  }
   if (how.uses && (updates || flag->bytes != access.bytes)) {
     observe(actor, *flag, last, how, nullptr);
   } else if (how.uses) {
@@ -122,6 +142,7 @@ void judge_atomic(Judge& judge, Page& page, size_t offset, uint64_t before,
     flag->append(after, judge.word, !(how.replaces && is_operation), how.adds, own);
   if (const Update& made = flag->updates.back(); how.uses && !is_operation)
     actor.wave.known |= {made.run, made.position};
+  if (after != before) judge.note_change(*flag, before);
 }
 
 }  // namespace
@@ -169,10 +190,13 @@ void write(const Access& access, const Contents& contents) {
   const Recent found = find(access);
   char* const dest = static_cast<char*>(const_cast<void*>(access.address));
   if (!found.object) return contents.store(dest, 0, access.bytes);
+  if (access.how.kind == Kind::store && contents.keep_some_words(dest, access.bytes))
+    return write_words(access, contents);
   const Actor actor(is_step(access));
   const bool may_be_flag = is_coherent(access.how.kind) && access.bytes <= 8 && !access.how.real;
   const uint64_t operation =
-      may_be_flag ? add_operation(actor, handed_on(actor, access.how), {0, found.object->pe}) : access.operation;
+      may_be_flag ? add_operation(actor, handed_on(actor, access.how), {0, found.object->pe})
+                  : access.operation;
   Judge judge(actor, access, *found.object, word_for(actor, access, found.site, operation));
   for_each_page(judge, dest - found.begin, [&](Page& page, size_t offset, size_t bytes) {
     judge.write(page, offset, bytes, &contents);
@@ -190,23 +214,23 @@ void atomic_begins(const Access& access) {
     judge_read(access);
   }
   if (!own_agent) host_mutex.lock();  // which is always taken before a page's lock
-  if (!object) return;
-  if (has_lock(*object)) object->pages[offset >> page_shift].lock().lock();
+  if (object && has_lock(*object)) object->pages[offset >> page_shift].lock().lock();
   open.before = value_at(access.address, access.bytes);
 }
 
-void atomic_ends(const Expectation* expected) {
+bool atomic_ends(const Expectation* expected) {
   OpenAtomic& open = open_atomic();
   Access& access = open.access;
   const Actor actor;
   if (!own_agent) host_mutex.unlock();
   Object* const object = open.found.object;
-  if (!object) return;
+  const uint64_t after = value_at(access.address, access.bytes);
+  if (!object) return after != open.before;
   const size_t offset = static_cast<const char*>(access.address) - open.found.begin;
   Page& page = object->pages[offset >> page_shift];
   const Kind kind = access.how.kind;
   // A lock that is tried in vain would otherwise leave an operation for each try.
-  if (kind == Kind::fetching_atomic && value_at(access.address, access.bytes) == open.before) {
+  if (kind == Kind::fetching_atomic && after == open.before) {
     access.how.kind = Kind::fetch;
     access.how.replaces = false;
     open.found.site = find(access).site;
@@ -216,14 +240,16 @@ void atomic_ends(const Expectation* expected) {
                                  ? add_operation(actor, actor.wave.known, *access.route)
                                  : access.operation;
   Judge judge(actor, access, *object, word_for(actor, access, open.found.site, operation));
-  judge_atomic(judge, page, offset, open.before, expected);
+  judge_atomic(judge, page, offset, open.before, after, expected);
   if (has_lock(*object)) page.lock().unlock();
   if (access.route && !outlasts_call(kind))  // it has arrived, and so has all that was fenced
     actor.wave.known |= deliver_fenced(actor.wave.known, job.rank, *access.route);
   // It has seen at least what its wave has seen before, whether or not the program looks.
   if (access.how.acquires && !access.how.uses && !is_rocshmem(kind))
     actor.agent.acquire(actor.wave, access.how.reach);
+  const bool changed = after != open.before;
   judge.conclude();
+  return changed;
 }
 
 }  // namespace pytest_rocshmem::events

@@ -20,7 +20,8 @@ void Agent::begin(Task& its_task, const char* its_kernel, unsigned threads) {
     Wave& wave = waves[i];
     if (!wave.known.is(task->before)) wave.known = task->before;
     if (!wave.released.is(task->released)) wave.released = task->released;
-    wave.seen = wave.offer = wave.known_at_offer = {};
+    wave.seen = wave.offer = wave.known_at_offer = wave.forgotten = {};
+    wave.hold.reset();
     wave.write_back = Reach::thread;
     wave.published = wave.offered_at = wave.waited_at = wave.last_run = 0;
     std::fill_n(wave.ordered, std::size(wave.ordered), 0);
@@ -71,7 +72,7 @@ void Agent::tick(Wave& wave) { set_time(wave, next_time()); }
 
 void Agent::tick_all_waves() {
   const Time now = next_time();
-  for (unsigned i = 0; i < wave_count; ++i) set_time(waves[i], now);
+  for (unsigned i = 0; i < wave_count; ++i) set_time(waves[i], now), waves[i].hold.reset();
 }
 
 void Agent::meet_at_barrier() {
@@ -95,6 +96,7 @@ Knowledge Agent::publish(Wave& wave) {
 
 void Agent::learn(Wave& wave, const Knowledge& lesson) {
   note_lesson(lesson);
+  wave.hold.reset();
   wave.known |= lesson;
 }
 
@@ -128,6 +130,21 @@ void Agent::acquire(Wave& wave, Reach reach, const Releases& seen) {
     if (!wave.released.inner(audience).includes(offered))
       wave.released |= release_to(audience, offered);
   }
+}
+
+void Agent::acquire(Wave& wave, Reach reach) {
+  acquire(wave, reach, wave.seen);
+  if (!wave.hold) return;
+  wave.hold->fenced = max(wave.hold->fenced, reach);
+  wave.hold->note_acquire(reach, time_of(wave.now));
+}
+
+Knowledge Agent::heard(const Releases& seen) const {
+  Knowledge all;
+  for (const uint64_t audience :
+       {to_any_observer, to_system, to_nobody, to_agent(job.rank), to_workgroup(group)})
+    all |= seen.inner(audience);
+  return all;
 }
 
 bool Agent::has_made(const Wave& wave, unsigned thread, Word word) const {

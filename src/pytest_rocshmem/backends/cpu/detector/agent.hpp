@@ -5,7 +5,7 @@
 #pragma once
 
 #include "../runtime/workgroup.hpp"
-#include "knowledge.hpp"
+#include "hold.hpp"
 
 namespace pytest_rocshmem::events {
 
@@ -24,18 +24,16 @@ struct Task {
 
 namespace pytest_rocshmem::detector {
 
-// What the lanes of a wave know. A barrier merges those of a workgroup.
-struct Mind {
-  Knowledge known;    // apart from what follows from the workgroup's own barriers and meetings
-  Releases released;  // what a relaxed atomic would hand on
-  Releases seen;      // what relaxed atomics have brought, for an acquire to take
-
-  bool is(const Mind& other) const {
-    return known.is(other.known) && released.is(other.released) && seen.is(other.seen);
-  }
+// A wave's latest way through a branch. sides.hpp explains why.
+struct Passage {
+  Time since;  // an earlier access was on another way through it
+  Time time;   // these two are from when a lane last came or went
+  uint64_t meetings;
+  unsigned number;  // of the first lane's side
+  bool has_parted;  // another lane has taken another side
 };
 
-struct alignas(256) Wave : Mind {
+struct alignas(512) Wave : Mind {
   Word now;            // a stamp of its first lane, at the time of its last meeting
   Word same_reader;    // the bits in which a recorded read must equal a new one to stand for it
   Word covering_read;  // a read of another wave that stands for this one's too
@@ -52,6 +50,14 @@ struct alignas(256) Wave : Mind {
   Word offered_at, waited_at;
   Reach offered_to;
   uint64_t last_run, last_position;
+
+  uint64_t meetings;
+  std::vector<Passage> passages;  // by branch
+  std::optional<Hold> hold;
+  Knowledge forgotten;  // all that it knew before it last forgot what a lock had told it
+
+  // From now until the next tick, no lane's read stands for another's.
+  void tell_readers_apart() { same_reader = ~site_mask; }
 };
 
 class Agent {
@@ -71,7 +77,9 @@ class Agent {
   const Releases& offer(Wave&, Reach);
   void release(Wave& wave, Reach reach) { wave.released |= offer(wave, reach); }
   void acquire(Wave&, Reach, const Releases&);
-  void acquire(Wave& wave, Reach reach) { acquire(wave, reach, wave.seen); }
+  void acquire(Wave&, Reach);
+  // What came before those flags, with or without the fences to order it.
+  Knowledge heard(const Releases& seen) const;
   // Whether this workgroup's barriers and meetings put the access before one by that thread now.
   bool has_made(const Wave&, unsigned thread, Word) const;
 

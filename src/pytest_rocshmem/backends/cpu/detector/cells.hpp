@@ -63,6 +63,7 @@ struct Page {
   Lock& lock() const { return page_locks[uintptr_t(this) / sizeof(Page) % page_lock_count]; }
   unsigned shift() const { return fine ? fine.shift() : page_shift; }
   Cell* cells() { return fine ? fine.cells() : &whole; }
+  const Cell& cell_at(size_t offset) { return cells()[offset % page_bytes >> shift()]; }
 
   // Makes the cells small enough for an access from `begin` up to `end`.
   void fit(size_t begin, size_t end, size_t bytes) {

@@ -1,25 +1,13 @@
 #include "findings.hpp"
 
 #include "kinds.hpp"
+#include "sides.hpp"
 
 namespace pytest_rocshmem::detector {
 namespace {
 
 Record describe(const Origin& origin, unsigned stream, How how) {
   return describe(origin)("stream", stream)("access", int(how.kind))("reach", int(how.reach));
-}
-
-Record describe(Word word) {
-  const Word stamp = stamp_of(word);
-  const Chapter& chapter = chapter_of(stamp);
-  const Site& site = site_of(word);
-  Origin origin{chapter.pe(), chapter.kernel, chapter.block, {}, site.code};
-  if (const unsigned thread = thread_of(stamp); chapter.kernel) {
-    const unsigned row = thread / chapter.block_x;
-    origin.thread = {thread % chapter.block_x, row % chapter.block_y, row / chapter.block_y};
-  }
-  return describe(origin, chapter.stream_id % max_streams, site.how)("whole_group",
-                                                                     site.whole_group);
 }
 
 Record describe(const Place& place) {
@@ -67,6 +55,19 @@ const char* missing_completion(const Knowledge& known, Word word) {
 
 }  // namespace
 
+Record describe(Word word) {
+  const Word stamp = stamp_of(word);
+  const Chapter& chapter = chapter_of(stamp);
+  const Site& site = site_of(word);
+  Origin origin{chapter.pe(), chapter.kernel, chapter.block, {}, site.code};
+  if (const unsigned thread = thread_of(stamp); chapter.kernel) {
+    const unsigned row = thread / chapter.block_x;
+    origin.thread = {thread % chapter.block_x, row % chapter.block_y, row / chapter.block_y};
+  }
+  return describe(origin, chapter.stream_id % max_streams, site.how)("whole_group",
+                                                                     site.whole_group);
+}
+
 const char* missing_edge(const Actor& actor, Word earlier, const Asker& asker) {
   const Agent& agent = actor.agent;
   const Knowledge& known = actor.wave.known;
@@ -76,6 +77,8 @@ const char* missing_edge(const Actor& actor, Word earlier, const Asker& asker) {
   const auto is_offered = [&](uint64_t audience) {
     return is_ordered(actor.wave.seen.inner(audience), earlier, asker);
   };
+  if (is_on_other_side(actor, earlier)) return "sides";
+  if (is_ordered(actor.wave.forgotten, earlier, asker)) return "lock";
   for (const Wave* other = agent.waves; other != agent.waves + agent.wave_count; ++other)
     if (!other->known.is(known) && is_ordered(other->known, earlier, asker))
       return "barrier after wait";

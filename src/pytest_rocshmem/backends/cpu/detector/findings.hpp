@@ -13,6 +13,8 @@ struct Race {
   Word rival = 0;       // an update that could have ended a wait in place of the right one
 };
 
+Record describe(Word access);
+
 // Why the actor is not ordered after the access.
 const char* missing_edge(const Actor&, Word earlier, const Asker&);
 

@@ -9,6 +9,7 @@ namespace pytest_rocshmem::detector {
 
 void Flag::append(uint64_t value, Word word, bool continues_run, bool adds, const Releases& own) {
   rising &= !(value >> (8 * bytes - 1)) && (updates.empty() || value >= updates.back().value);
+  changes += !updates.empty() && value != updates.back().value;
   if (!is_operation(word) && continues_run) {
     Update& last = updates.back();
     // A histogram would otherwise keep an entry for each of its samples.

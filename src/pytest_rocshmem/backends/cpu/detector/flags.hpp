@@ -26,6 +26,16 @@ struct Flag : Pooled {
   bool rising = true;  // no value is negative, or below the one before
   uint64_t first_operation;
   Vector<Update> updates;
+  uint64_t changes = 0;  // of the value
+
+  // While it serves as a lock, which is as long as nothing else has changed it.
+  struct Sections : Pooled {
+    size_t first_free;  // the update before them
+    uint64_t changes;   // after them
+    Vector<Section> in_order;
+    Map<std::pair<uint64_t, Time>, size_t> by_wave;  // and by when they began
+  };
+  std::unique_ptr<Sections> sections;
 
   // `word` is an operation's, or else a stamp whose wave has released `own`.
   void append(uint64_t value, Word word, bool continues_run, bool adds, const Releases& own = {});

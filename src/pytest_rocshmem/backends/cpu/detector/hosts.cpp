@@ -63,16 +63,19 @@ void hosts_depart() {
   for (int pe = 0; pe < job.size; ++pe) {
     const std::lock_guard lock(host_sides[pe].lock);
     const HostSide::Arrival& one = host_sides[pe].arrivals[meetings % 2];
-    all.known |= one.known;
     all.idle &= one.idle;
     all.counts = {max(all.counts.chapters, one.counts.chapters),
                   max(all.counts.operations, one.counts.operations)};
   }
-  if (!all.idle) return host.agent.learn(host.wave, all.known);
+  if (!all.idle) {
+    for (int pe = 0; pe < job.size; ++pe) {
+      const std::lock_guard lock(host_sides[pe].lock);
+      all.known |= host_sides[pe].arrivals[meetings % 2].known;
+    }
+    return host.agent.learn(host.wave, all.known);
+  }
   review_waits();
-  // A slower PE may still be reviewing the generation that ends, but not the one before.
-  if (job.rank == 0) tables.discard_before(tables.ancient);
-  tables.ancient = all.counts;
+  tables.end_generation(all.counts);
   begin_generation();
   const std::lock_guard lock(host_sides[job.rank].lock);
   host_sides[job.rank].sent = {};

@@ -2,6 +2,7 @@
 
 #include "hindsight.hpp"
 #include "shortcuts.hpp"
+#include "sides.hpp"
 
 namespace pytest_rocshmem::detector {
 namespace {
@@ -40,21 +41,35 @@ inline bool Judge::wave_comes_after(const Wave& wave, Word earlier) const {
     return true;
   // An access that goes past the caches has no stale lines to drop, so it needs no acquire.
   if (!wave.seen || !is_coherent(access.how.kind) || access.how.reach < Reach::agent) return false;
-  return is_ordered(wave.seen.inner(to_agent(job.rank)), earlier, asking) ||
-         (access.how.reach == Reach::system &&
-          is_ordered(wave.seen.inner(to_system), earlier, asking));
+  const auto tells = [&](uint64_t audience) {
+    return is_ordered(wave.seen.inner(audience), earlier, asking);
+  };
+  return tells(to_agent(job.rank)) || tells(to_workgroup(actor.agent.group)) ||
+         (access.how.reach == Reach::system && tells(to_system));
 }
 
 __attribute__((noinline)) bool Judge::finds_order(Word earlier, size_t offset) {
   const Agent& agent = actor.agent;
-  if (!wave_comes_after(actor.wave, earlier)) return false;
+  if (!wave_comes_after(actor.wave, earlier) || is_on_other_side(actor, earlier)) return false;
   for (unsigned i = 1; agent.in_group_call && i < agent.wave_count; ++i)
     if (!wave_comes_after(agent.waves[i], earlier)) return false;
   const Chapter& chapter = chapter_of(stamp_of(earlier));
   if (chapter.pe() != job.rank ||
       (chapter.group != agent.group && !holds(agent.task->before, earlier)))
     note_reliance(earlier, word, object, offset);
+  if (actor.wave.hold) note_reliance_on_lock(earlier, offset);
   return true;
+}
+
+void Judge::note_reliance_on_lock(Word earlier, size_t offset) {
+  std::optional<Hold>& hold = actor.wave.hold;
+  if (hold->first_reliance || hold->address == access.address ||
+      actor.agent.has_made(actor.wave, actor.thread, earlier) ||
+      is_ordered(hold->before.known, earlier, asker()))
+    return;
+  if (hold->is_taken())
+    hold->first_reliance = {earlier, word, place_in(object, offset), may_repeat};
+  else hold.reset();
 }
 
 inline bool Judge::comes_after(Word earlier, size_t offset) {
@@ -67,8 +82,9 @@ inline bool Judge::comes_after(Word earlier, size_t offset) {
   if (plainly_follows(actor.agent, wave, actor.stamp(), earlier, object.is_private())) return true;
   if (!finds_order(earlier, offset)) return false;
   // Another lane has an answer of its own if the access is of this step, as has a plain access if
-  // this one did without an acquire.
-  if ((is_plain(word) || !wave.seen) && !is_this_step(stamp_of(earlier), wave))
+  // this one did without an acquire, and a lane on another side of a branch.
+  if ((is_plain(word) || !wave.seen) && !is_this_step(stamp_of(earlier), wave) &&
+      !is_since_parting(actor, earlier))
     memo_for(wave, earlier) = as_memo(earlier);
   return true;
 }
@@ -79,11 +95,13 @@ inline bool Judge::is_superseded(Word earlier) const {
   const bool made = agent.has_made(actor.wave, actor.thread, earlier);
   if (agent.in_group_call && agent.wave_count > 1)
     return made && is_plain(earlier) && time_of(earlier) < agent.barrier;
-  return (made && is_plain(earlier)) || is_ordered(actor.wave.known, earlier, asker(), made);
+  if (is_on_other_side(actor, earlier)) return false;
+  const Mind& mind = actor.wave.hold ? actor.wave.hold->before : actor.wave;  // it may forget more
+  return (made && is_plain(earlier)) || is_ordered(mind.known, earlier, asker(), made);
 }
 
 bool Judge::is_written(Word writes) const {
-  if (!object.is_private()) return writes;
+  if (!object.is_private()) return writes || object.has_initializer();
   bool written = false;
   for_each_word(writes, [&](Word write) { written |= is_live(write); });
   return written;
@@ -185,18 +203,32 @@ Word Judge::lanes_alike() const {
 }
 
 void Judge::read(Page& page, size_t offset, size_t bytes) {
-  bool any_written = false;
   for_each_cell(object, page, offset, bytes, lanes_alike(), [&](Cell& cell, size_t at) {
+    may_repeat = is_several(cell.write);
     if (find_conflict(cell.write, at) && !sees_same_bytes(cell.write, at))
       note_races(cell.write, at);
     if (object.is_shared()) {
-      if (is_written(cell.write)) any_written = true;
-      else if (!unwritten_at) unwritten_at = at;
+      if (is_written(cell.write)) end_gap(at);
+      else if (!gap_begin) gap_begin = at;
     }
     record_read(cell, word);
   });
-  // A copy of a struct takes its padding along.
-  if (any_written && access.how.kind != Kind::load) unwritten_at.reset();
+  const size_t end = offset + bytes;
+  if (object.address() + end == static_cast<const char*>(access.address) + access.bytes)
+    end_gap(end);
+}
+
+// The bytes since `gap_begin` were never written. A copy of a struct takes its padding along, which
+// is shorter than the alignment of what follows it.
+void Judge::end_gap(size_t offset) {
+  if (!gap_begin) return;
+  const size_t begin = *std::exchange(gap_begin, {});
+  const size_t widest =
+      std::max<size_t>({access.how.alignment, object.variable.element_bytes, object.widest_store});
+  const bool copies = access.how.alignment || is_rocshmem(access.how.kind);
+  const bool is_padding =
+      copies && offset - begin < min(widest, offset & -offset) && offset - begin < access.bytes;
+  if (!is_padding && !unwritten_at) unwritten_at = begin;
 }
 
 inline void Judge::write_cell(Cell& cell, size_t offset, size_t bytes, const Contents* contents,
@@ -232,6 +264,7 @@ void Judge::write(Page& page, size_t offset, size_t bytes, const Contents* conte
   const bool is_flag_store = is_atomic(access.how.kind) && is_operation(word);
   const bool silent = contents && !is_flag_store && job.check != Check::strict &&
                       contents->are_at(dest, done, bytes);
+  may_repeat = silent;
   const bool is_small_operation = contents && is_operation(word) && access.bytes <= 8;
   if (is_small_operation) note_small_write(page, offset, *contents, silent);
   bool is_uniform = true;

@@ -4,10 +4,6 @@
 namespace pytest_rocshmem::detector {
 namespace {
 
-const Cell& cell_at(Page& page, size_t offset) {
-  return page.cells()[offset % page_bytes >> page.shift()];
-}
-
 // The write that put down a cell's value, if that is an operation.
 Word last_operation(Word writes, Counts floor) {
   Word last = 0;
@@ -44,9 +40,13 @@ bool Judge::has_seen_update(Word earlier, size_t offset) const {
 void Judge::note_small_write(Page& page, size_t offset, const Contents& contents, bool silent) {
   const uint64_t old_value = value_at(access.address, access.bytes);
   const uint64_t value = value_at(contents.source, access.bytes);
-  if (page.flags && page.flags->count(offset % page_bytes))
-    return flag_at(page, offset, old_value, true)->append(value, word + silent, false, false);
-  const Word writes = cell_at(page, offset).write;
+  if (page.flags && page.flags->count(offset % page_bytes)) {
+    Flag& flag = *flag_at(page, offset, old_value, true);
+    flag.append(value, word + silent, false, false);
+    if (value != old_value) note_change(flag, old_value);
+    return;
+  }
+  const Word writes = page.cell_at(offset).write;
   Operation& operation = operation_of(word);
   operation.bytes = uint8_t(access.bytes);
   operation.offset = offset % page_bytes;
@@ -59,7 +59,7 @@ Flag* Judge::flag_at(Page& page, size_t offset, uint64_t value, bool create) {
   if (page.flags)
     if (const auto found = page.flags->find(key); found != page.flags->end())
       if (found->second->first_operation >= floor.operations) return found->second.get();
-  const Word writes = cell_at(page, offset).write;
+  const Word writes = page.cell_at(offset).write;
   Word last = last_operation(writes, floor);
   bool written = is_written(writes);
   if (!create && !last) return nullptr;
@@ -88,9 +88,14 @@ Flag* Judge::flag_at(Page& page, size_t offset, uint64_t value, bool create) {
   return flag;
 }
 
+void Judge::note_change(Flag& flag, uint64_t old_value) {
+  if (const auto race = detector::note_change(actor, access, flag, old_value))
+    races.push_back(*race);
+}
+
 // A write that is not ordered before the access might as well have come after it.
 void Judge::require_written(const Flag* flag, Page& page, size_t offset) {
-  if (flag ? !flag->unwritten : is_written(cell_at(page, offset).write)) return;
+  if (flag ? !flag->unwritten : is_written(page.cell_at(offset).write)) return;
   for (size_t index = 1; flag && index < flag->updates.size(); ++index) {
     const Update& update = flag->updates[index];
     const bool sets = update.position == 1 || site_of(update.word).how.replaces;

@@ -18,6 +18,12 @@ inline bool is_coherent(Kind kind) {
   return kind >= Kind::volatile_load && kind <= Kind::atomic_update;
 }
 inline bool is_atomic(Kind kind) { return is_coherent(kind) || kind >= Kind::wait; }
+// It goes past the caches, and the program does not wait on it.
+inline bool is_data(How how) {
+  return !how.polls && (is_bypassing(how.kind) ||
+                        (job.check == Check::strict &&
+                         is_among(how.kind, Kind::volatile_load, Kind::volatile_store)));
+}
 inline bool writes(Kind kind) {
   return is_among(kind, Kind::store, Kind::volatile_store, Kind::bypassing_store,
                   Kind::atomic_store, Kind::atomic_update, Kind::copy_dest, Kind::put_dest,
@@ -53,8 +59,10 @@ inline bool are_atomic_together(const Site& a, const Site& b) {
   if (is_rocshmem(one) || is_rocshmem(other))
     return !writes(one) || !writes(other) ||
            !is_among(is_rocshmem(one) ? other : one, Kind::volatile_store, Kind::bypassing_store);
-  // Unless it is polled, what bypasses the caches is data.
-  return !is_bypassing(one) || !is_bypassing(other) || a.how.polls || b.how.polls;
+  if (a.how.polls || b.how.polls) return true;
+  // A program that bypasses the caches has chosen its instructions, and may mix them with atomics.
+  if (is_bypassing(one) || is_bypassing(other)) return !is_data(a.how) || !is_data(b.how);
+  return !is_data(a.how) && !is_data(b.how);
 }
 
 inline bool may_overlap(Word one, Word other) {

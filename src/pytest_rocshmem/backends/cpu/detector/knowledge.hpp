@@ -45,7 +45,9 @@ inline uint64_t key_of(Layer layer, uint64_t stream_id, Route route = {}) {
 inline uint64_t run_of(int pe, uint64_t operation) {
   return first_key(pe, Layer::observed) | operation;
 }
-inline uint64_t run_of(Word word) { return run_of(operation_of(word).target, number_of_operation(word)); }
+inline uint64_t run_of(Word word) {
+  return run_of(operation_of(word).target, number_of_operation(word));
+}
 inline uint64_t key_of_unit(uint64_t group, unsigned wave) { return group << 6 | wave; }
 
 // What a wave has done before the stamp, and its workgroup before `barrier`.
@@ -80,5 +82,16 @@ inline uint64_t to_workgroup(uint64_t group) { return 128 + group; }
 inline Releases release_to(uint64_t audience, const Knowledge& known) {
   return known ? Releases(audience, 0, known) : Releases();
 }
+
+// What the lanes of a wave know. A barrier merges those of a workgroup.
+struct Mind {
+  Knowledge known;    // apart from what follows from the workgroup's own barriers and meetings
+  Releases released;  // what a relaxed atomic would hand on
+  Releases seen;      // what relaxed atomics have brought, for an acquire to take
+
+  bool is(const Mind& other) const {
+    return known.is(other.known) && released.is(other.released) && seen.is(other.seen);
+  }
+};
 
 }  // namespace pytest_rocshmem::detector

@@ -1,7 +1,7 @@
 #include "objects.hpp"
 
-#include "../runtime/fiber.hpp"
 #include "findings.hpp"
+#include "kinds.hpp"
 
 namespace pytest_rocshmem::detector {
 
@@ -97,6 +97,11 @@ void forget_private_objects() {
   forget_recents();
 }
 
+Object* object_at(const void* address) {
+  Object* object = nearest(address);
+  return reaches(object, address, 1) ? object : nullptr;
+}
+
 void locate(const Access& access, Recent& recent) {
   const auto* address = static_cast<const char*>(access.address);
   Object *object = nearest(address), *origin = object;
@@ -108,6 +113,8 @@ void locate(const Access& access, Recent& recent) {
   }
   if (inside && origin == object) {
     if (!object->pages) add_pages(*object);
+    if (object->is_shared() && writes(access.how.kind))
+      object->widest_store = max(object->widest_store, min(access.bytes, alignof(max_align_t)));
     recent.object = object;
     recent.begin = object->address();
     recent.bytes = object->bytes;
@@ -124,7 +131,7 @@ void locate(const Access& access, Recent& recent) {
     origin = nullptr;
   if (origin || job.holds(address)) return report_stray(access, origin);
   // A local array may appear anywhere on a stack. Other memory stays what it is.
-  if (workgroup && size_t(workgroup->current->stack_top - address) <= stack_bytes) return;
+  if (workgroup && workgroup->current->has_on_stack(address)) return;
   recent.begin = const_cast<char*>(min(address, static_cast<const char*>(access.base)));
   recent.bytes = address + access.bytes - recent.begin;
 }

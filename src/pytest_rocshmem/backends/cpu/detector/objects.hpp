@@ -13,10 +13,13 @@ struct Object : Pooled {
   size_t bytes;
   Variable variable;
   Page* pages = nullptr;
+  size_t widest_store =
+      0;  // only in __shared__ memory, whose declared type may not be its real one
 
   bool is_allocation() const { return memory <= Memory::device; }
   bool is_private() const { return memory >= Memory::shared; }  // to a workgroup
   bool is_shared() const { return is_private() && memory != Memory::local; }
+  bool has_initializer() const { return memory == Memory::variable; }
   char* address() const { return reinterpret_cast<char*>(start) + (is_allocation() ? base() : 0); }
   size_t page_size(size_t page) const { return min(page_bytes, bytes - page * page_bytes); }
   // Words from before this are no longer about the object's present contents, or are ancient.
@@ -24,16 +27,6 @@ struct Object : Pooled {
 
  private:
   static uintptr_t base() { return uintptr_t(job.memory); }
-};
-
-// A byte of an object, in a form that outlives the object.
-struct Place {
-  Memory memory;
-  int pe;
-  const void* address;  // of the object
-  size_t bytes;
-  Variable variable;
-  int64_t offset;
 };
 
 inline Place place_in(const Object& object, int64_t offset) {
@@ -49,6 +42,7 @@ struct alignas(64) Recent {
   Object* object;
   Word site;  // with the bit of an atomic stamp
   uint64_t key;
+  const Side* side;
 
   bool holds(const Access& access) const {
     const size_t offset = static_cast<const char*>(access.address) - begin;
@@ -75,6 +69,7 @@ inline Recent& recent_at(const void* code, Kind kind) {
 void start_objects();
 void forget_private_objects();
 
+Object* object_at(const void* address);  // or null
 // Sets the object and its bounds, or reports that the access is outside them.
 void locate(const Access&, Recent&);
 

@@ -17,13 +17,18 @@ template <size_t bytes> struct Plain {
       : recent(recent_at(code, kind)), offset(address - recent.begin) {}
 
   bool is_inside(const char* base, const void* code) const {
-    return recent.code == code && offset < recent.bytes && recent.bytes - offset >= bytes &&
+    return recent.code == code && recent.side == workgroup->current->side &&
+           offset < recent.bytes && recent.bytes - offset >= bytes &&
            size_t(base - recent.begin) <= recent.bytes && offset % bytes == 0 && recent.pages;
   }
   Page& page() const { return recent.pages[offset >> page_shift]; }
   Cell* cell() const {
     const FineCells fine = page().fine;
     return fine && fine.shift() == shift ? fine.cells() + offset % page_bytes / bytes : nullptr;
+  }
+  bool has_finer_cells() const {
+    const FineCells fine = page().fine;
+    return fine && fine.shift() < shift;
   }
   bool is_own(Word word) const { return !((word ^ stamp) & ~site_mask); }
 
@@ -37,16 +42,18 @@ template <size_t bytes> struct Plain {
     };
     if (!is_private) page().lock().lock();
     Cell* const found = cell();
-    const bool done =
-        found && !is_several(max(found->write, found->read)) && follows(found->write) &&
-        action(*found, is_private ? floor.predates(found->write) : found->write != 0, follows);
+    const auto is_written = [&](Word write) {
+      return is_private ? floor.predates(write) : write || recent.object->has_initializer();
+    };
+    const bool done = found && !is_several(max(found->write, found->read)) &&
+                      follows(found->write) && action(*found, is_written(found->write), follows);
     if (!is_private) page().lock().unlock();
     return done;
   }
 };
 
 template <size_t bytes>
-__attribute__((noinline)) bool record_load(const char* address, const void* code) {
+__attribute__((noinline, flatten)) bool record_load(const char* address, const void* code) {
   const Plain<bytes> load(address, code, Kind::load);
   return load.with_cell([&](Cell& cell, bool written, auto follows) {
     if (!written && load.recent.object->is_shared()) return false;
@@ -55,6 +62,14 @@ __attribute__((noinline)) bool record_load(const char* address, const void* code
     if (!is_plain(cell.read) || !stands_for(cell.read, *own_agent)) return false;
     return load.wave.covering_read = cell.read, true;
   });
+}
+
+template <size_t bytes>
+__attribute__((noinline)) bool try_load_words(const char* address, const char* base,
+                                              const void* code) {
+  bool done = bytes > 4;
+  for (size_t at = 0; done && at < bytes; at += 4) done = try_load<4>(address + at, base, code);
+  return done;
 }
 
 }  // namespace pytest_rocshmem::detector
@@ -66,7 +81,7 @@ template <size_t bytes> bool try_load(const char* address, const char* base, con
   const Plain<bytes> load(address, code, Kind::load);
   if (!load.is_inside(base, code)) return false;
   const Cell* const cell = load.cell();
-  if (!cell) return false;
+  if (!cell) return load.has_finer_cells() && try_load_words<bytes>(address, base, code);
   // No lock is needed to see that a read is there already which stands for this one.
   const Word read = cell->read, write = cell->write;
   const Wave& wave = load.wave;
@@ -90,7 +105,16 @@ template <size_t bytes>
 bool try_store(char* address, const char* base, const void* code, const char* source) {
   const Plain<bytes> store(address, code, Kind::store);
   const Contents contents{source};
-  return store.is_inside(base, code) &&
+  if (!store.is_inside(base, code)) return false;
+  if constexpr (bytes > 4) {
+    if (store.has_finer_cells()) {
+      bool done = true;  // the general way may store some words again, which changes nothing
+      for (size_t at = 0; done && at < bytes; at += 4)
+        done = try_store<4>(address + at, base, code, source + at);
+      return done;
+    }
+  }
+  return !contents.keep_some_words(address, bytes) &&
          store.with_cell([&](Cell& cell, bool written, auto follows) {
            if (store.page().flags || store.recent.object->freed || !follows(cell.read))
              return false;

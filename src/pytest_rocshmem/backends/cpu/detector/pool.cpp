@@ -53,6 +53,10 @@ __attribute__((noinline)) FreeBlock* take_batch(unsigned kind) {
   }
   const size_t bytes = 1ul << max(kind, batch_class), start = pool->used.fetch_add(bytes);
   if (start + bytes > pool_bytes) reach_limit("memory");
+  // One call maps these pages in half the time of a fault for each. Before Linux 5.14 it does
+  // nothing.
+  constexpr int populate_for_writing = 23;
+  if (bytes <= 1 << 16) madvise((char*)pool + start, bytes, populate_for_writing);
   FreeBlock* batch = nullptr;
   for (size_t i = batch_size(kind); i--;) {
     auto* block = reinterpret_cast<FreeBlock*>((char*)pool + start + i * bytes_in(kind));

@@ -28,7 +28,7 @@ void order_operations(Layer layer, Route route) {
 }
 
 Word collective_call(const Actor& actor, const void* code) {
-  return actor.stamp() | number_site({code, Kind::collective_call, 0, false, false});
+  return actor.stamp() | number_site({code, nullptr, Kind::collective_call, 0, false, false});
 }
 
 }  // namespace
@@ -40,10 +40,11 @@ void start_team_sides() { team_sides = job.share<TeamSide>(team_slots() * job.si
 namespace pytest_rocshmem::events {
 using namespace detector;
 
-void thread_paused() { Actor(false).wave.same_reader = ~site_mask; }
+void thread_paused() { Actor(false).wave.tell_readers_apart(); }
 
 void wave_met() {
   const Actor actor(false);
+  ++actor.wave.meetings;
   if (actor.wave.has_stepped) actor.agent.tick(actor.wave);
   else actor.wave.has_met = true;
 }

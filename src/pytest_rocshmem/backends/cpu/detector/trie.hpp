@@ -2,7 +2,8 @@
 //
 // Vector clocks are made of these. A clock may have an entry for each of a million workgroups, but
 // merging two of them costs only as much as they differ. When news passes from PE to PE, each of
-// them would find the same differences again, so a node also remembers what it was found to replace.
+// them would find the same differences again, so a node also remembers what it was found to
+// replace.
 #pragma once
 
 #include "pool.hpp"
@@ -48,7 +49,7 @@ struct Trie::Node : Pooled {
   uint64_t key;        // in a branch, any of those keys
   uint64_t hash;       // of all that is below, so that equal parts need no visit
   std::atomic<uint64_t> replaced{0};  // the hash of some node that this one includes
-  Trie inner;          // in a branch, the keys whose highest free bit is 0
+  Trie inner;                         // in a branch, the keys whose highest free bit is 0
   union {
     uint64_t value;
     Trie high;

@@ -2,6 +2,9 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <tuple>
+
 namespace pytest_rocshmem::detector {
 
 Tables tables;
@@ -9,7 +12,7 @@ Tables tables;
 namespace {
 
 std::mutex& interning = *new std::mutex;
-Counts discarded{1, 1};
+uint64_t first_with_knowledge = 1;  // of the operations
 
 // Frees the memory of each whole piece of the table that ends between the two entries.
 template <class T> void discard_pieces(T* table, uint64_t slots, uint64_t from, uint64_t to) {
@@ -40,19 +43,34 @@ uint64_t Tables::add_operation() {
   return number;
 }
 
-void Tables::discard_before(Counts end) {
-  for (uint64_t number = discarded.operations; number < end.operations; ++number)
-    operation_numbered(number).known = {};
-  discard_pieces(chapters, 1ul << chapter_bits, discarded.chapters, end.chapters);
-  discard_pieces(operations, operation_slots, discarded.operations, end.operations);
-  discarded = end;
+// A slower PE may still be reviewing the generation that ends, but not the one before.
+void Tables::end_generation(Counts next) {
+  const auto first_to_keep = [](uint64_t kept, uint64_t wanted, uint64_t unused) {
+    constexpr uint64_t most = 1 << 20;
+    return std::clamp(wanted, max(kept, unused - min(unused, most)), unused);
+  };
+  const Counts keep{first_to_keep(kept.chapters, wanted.chapters, ancient.chapters),
+                    first_to_keep(kept.operations, wanted.operations, ancient.operations)};
+  if (job.rank == 0) {
+    for (; first_with_knowledge < ancient.operations; ++first_with_knowledge)
+      operation_numbered(first_with_knowledge).known = {};
+    discard_pieces(chapters, 1ul << chapter_bits, kept.chapters, keep.chapters);
+    discard_pieces(operations, operation_slots, kept.operations, keep.operations);
+  }
+  kept = keep;
+  ancient = next;
+}
+
+bool Tables::remembers(Word word) const {
+  return kept.predates(word) && kept.predates(stamp_of(word));
 }
 
 Word number_site(const Site& site) {
-  static auto& numbers = *new std::map<std::pair<const void*, uint64_t>, Word>;
+  static auto& numbers = *new std::map<std::tuple<const void*, const Side*, uint64_t>, Word>;
   uint32_t how;
   memcpy(&how, &site.how, sizeof how);
-  const std::pair key(site.code, uint64_t(how) << 16 | site.bytes << 8 | site.whole_group);
+  const std::tuple key(site.code, site.side,
+                       uint64_t(how) << 16 | site.bytes << 8 | site.whole_group);
   std::unique_lock lock(interning);
   const auto [entry, is_new] = numbers.try_emplace(key, 2 * numbers.size());
   const Word number = entry->second;

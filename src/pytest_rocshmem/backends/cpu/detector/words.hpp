@@ -34,9 +34,20 @@ inline unsigned thread_of(Word stamp) { return stamp >> site_bits & ((1 << threa
 inline unsigned wave_of(Word stamp) { return thread_of(stamp) >> __builtin_ctz(job.wave_size); }
 inline uint64_t number_of_operation(Word word) { return (word & ~several_words) >> site_bits; }
 
+// A byte of an object, in a form that outlives the object.
+struct Place {
+  Memory memory;
+  int pe;
+  const void* address;  // of the object
+  size_t bytes;
+  Variable variable;
+  int64_t offset;
+};
+
 // A place in a kernel's code, and what it does there.
 struct Site {
   const void* code;
+  const Side* side;
   How how;
   uint8_t bytes;     // of an atomic
   bool whole_group;  // a _wg call, in which any wave may make the access
@@ -104,12 +115,15 @@ struct Tables {
   // What came before a moment at which all PEs were idle and their hosts met. It is ordered before
   // everything since, so its entries are never looked up.
   Counts ancient;
+  // Only `last_writer` looks them up. It would like all since `wanted`, and has those since `kept`.
+  Counts wanted{UINT64_MAX, UINT64_MAX}, kept{1, 1};
 
   void start();
   Counts counts() const { return {used->chapters + 1, used->operations + 1}; }
   uint64_t add_chapter();
   uint64_t add_operation();
-  void discard_before(Counts);
+  void end_generation(Counts next);
+  bool remembers(Word) const;
 };
 
 extern Tables tables;

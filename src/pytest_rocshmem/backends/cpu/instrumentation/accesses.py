@@ -14,6 +14,8 @@ from ....compiler.passes.emitting import FLOAT_BITS, Untranslatable, bits_of
 from ....type_table import NUMBERS
 from . import hooks
 from .dataflow import Dataflow, value_in
+from .sides import report_sides
+from .vectors import join_vectors
 
 _COPY = re.compile(r"@llvm\.mem(cpy|move|set)\.")
 _ALLOCA = re.compile(rf"  (%{ir.NAME}) = alloca (.*), align \d+")
@@ -25,10 +27,12 @@ _NO_EXPECTATION = "i32 0", "i32 -1", "i64 0"
 
 
 def report_accesses(module: ir.Module) -> None:
+    join_vectors(module)
     # Or the optimizer would take an address to be in bounds before it is checked.
     module.substitute(r"\bgetelementptr(?: inbounds| nuw| nusw)+", "getelementptr")
     heap = {name for name in ("malloc", "free") if name in module.functions}
     module.rename({name: f"{ir.PRIMITIVE}{name}" for name in heap})
+    report_sides(module)
     for function in module.definitions:
         _Function(module, function).instrument()
 
@@ -123,7 +127,7 @@ class _Function:
         where, result = self._where(pointer, size), access.result or ""
         operation = re.search(r"= atomicrmw (?:volatile )?(\w+)|$", line)
         assert operation
-        polls, uses = result in flow.polls and kind is not Kind.LOAD, flow.is_used(result)
+        polls, uses = kind is not Kind.LOAD and result in flow.polls, flow.is_used(result)
         how = hooks.how(
             kind,
             reach,
@@ -137,7 +141,7 @@ class _Function:
         is_word = re.fullmatch(r"i(8|16|32|64)|ptr|float|double", access.type)
         is_data = not polls and caches.mark_of(self._module, line) == "nontemporal"
         plain = size.removeprefix("i64 ") if kind <= Kind.STORE else ""
-        if result in flow.spins and kind is Kind.LOAD:
+        if kind is Kind.LOAD and result in flow.spins:
             yield self._hook("poll", line, access.pointer, size)
         if access.opcode == "store":
             value = re.sub(r"^store (atomic )?(volatile )?", "", ir.split(line)[0][0])
@@ -167,7 +171,9 @@ class _Function:
             return Kind.ATOMIC_STORE if stores else Kind.ATOMIC_LOAD, hooks.reach_of(line)
         if mark := caches.mark_of(self._module, line):
             return Kind.BYPASSING_STORE if stores else Kind.BYPASSING_LOAD, hooks.reach_named(mark)
-        if access.volatile or access.result in self._flow.guesses:
+        if access.result in self._flow.guesses:
+            return Kind.ATOMIC_LOAD, Reach.SYSTEM
+        if access.volatile:
             return Kind.VOLATILE_STORE if stores else Kind.VOLATILE_LOAD, Reach.SYSTEM
         return Kind.STORE if stores else Kind.LOAD, Reach.SYSTEM
 
@@ -183,7 +189,9 @@ class _Function:
         if not fills and self._is_private(source):
             yield from self._check_bounds(source, size, reading, line)
         elif not fills:
-            yield self._hook("read", line, *self._where(source, size), hooks.how(reading))
+            aligned = re.search(r" align (\d+) ", call.arguments[1])
+            how = hooks.how(reading, alignment=int(aligned[1]) if aligned else 1)
+            yield self._hook("read", line, *self._where(source, size), how)
         if self._is_private(dest):
             yield from (*self._check_bounds(dest, size, writing, line), line)
         else:

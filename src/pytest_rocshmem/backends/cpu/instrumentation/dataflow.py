@@ -81,13 +81,7 @@ class Dataflow:
 
     @cached_property
     def loops(self) -> dict[int, int]:
-        """The first and the last block of each."""
-        return {
-            header: number
-            for number, targets in enumerate(self._successors)
-            for header in targets
-            if header <= number
-        }
+        return find_loops(self._successors)
 
     @cached_property
     def polls(self) -> set[str]:
@@ -178,6 +172,16 @@ class Dataflow:
                 elif "@llvm.mem" in line and (call := ir.Call.parse(line)):
                     writes[self.origin(value_in(call.arguments[0]))].append(line)
         return writes
+
+
+def find_loops(successors: list[list[int]]) -> dict[int, int]:
+    """The first and the last block of each."""
+    return {
+        header: number
+        for number, targets in enumerate(successors)
+        for header in targets
+        if header <= number
+    }
 
 
 def value_in(argument: str) -> str:

@@ -21,6 +21,8 @@ _SIGNATURES = {
     "fence": "i32",
     "write_back": "i32",
     "memory_wait": "",
+    "side_begins": "i32, i32",
+    "side_ends": "i32",
     "variable": "ptr, i64, i64, i32, ptr",
     "local_ends": "ptr",
     "check_local": "ptr, ptr, i64, i32, i64, i64",  # in primitives.cpp, to be inlined
@@ -37,14 +39,15 @@ _REACHES = {
 
 def call(module: ir.Module, name: str, *arguments: str, at: str = "") -> str:
     """`at` is the instruction whose place in the source the call gets."""
-    module.declare(f"void @{ir.PRIMITIVE}{name}({_SIGNATURES[name]}) nounwind")
+    if f"{ir.PRIMITIVE}{name}" not in module.functions:
+        module.declare(f"void @{ir.PRIMITIVE}{name}({_SIGNATURES[name]}) nounwind")
     return str(ir.Call(None, "void", f"@{ir.PRIMITIVE}{name}", list(arguments), ir.location(at)))
 
 
-def how(kind: Kind, reach: Reach = Reach.SYSTEM, **traits: bool) -> str:
+def how(kind: Kind, reach: Reach = Reach.SYSTEM, alignment: int = 0, **traits: bool) -> str:
     """The struct How of runtime/events.hpp."""
     bits = sum(on << _TRAITS.index(name) for name, on in traits.items())
-    return f"i32 {kind | reach << 8 | bits << 16}"
+    return f"i32 {kind | reach << 8 | bits << 16 | min(alignment, 128) << 24}"
 
 
 def reach_named(scope: str) -> Reach:

@@ -17,6 +17,8 @@ struct Team;
 
 namespace pytest_rocshmem::events {
 
+struct Side;
+
 void start();
 
 // Memory
@@ -76,10 +78,10 @@ struct How {
   bool uses : 1;      // the program uses the value that it read
   bool acquires : 1;  // these two are an atomic's order, or a fence's
   bool releases : 1;
-  bool adds : 1;      // an update that adds a number or a bit, ...
-  bool replaces : 1;  // ... or that takes no account of the old value
-  bool real : 1;      // of a floating-point type
-  uint8_t unused = 0;
+  bool adds : 1;          // an update that adds a number or a bit, ...
+  bool replaces : 1;      // ... or that takes no account of the old value
+  bool real : 1;          // of a floating-point type
+  uint8_t alignment = 0;  // of the source of a copy, in bytes
 
   How(Kind kind)
       : kind(kind), polls(), uses(), acquires(), releases(), adds(), replaces(), real() {}
@@ -111,6 +113,13 @@ struct Contents {
     if (bytes == 4) return !memcmp(dest, source + offset, 4);
     return !memcmp(dest, source + offset, bytes);
   }
+  // Whether it is a vector of four words that changes only some. Each then counts for itself.
+  bool keep_some_words(const char* dest, size_t bytes) const {
+    if (bytes != 16) return false;
+    unsigned kept = 0;
+    for (size_t at = 0; at < bytes; at += 4) kept += are_at(dest + at, at, 4);
+    return kept % 4;
+  }
 };
 
 // What a wait is for. Any value that satisfies it would have had the same effect.
@@ -136,7 +145,7 @@ bool try_store(char* address, const char* base, const void* code, const char* so
 void write(const Access&, const Contents&);
 // The caller reads or updates the value between these two, and must not switch threads there.
 void atomic_begins(const Access&);
-void atomic_ends(const Expectation* = nullptr);
+bool atomic_ends(const Expectation* = nullptr);  // tells whether the value has changed
 // Before the atomic access that ends a wait, if the program cannot tell which variable did.
 void could_also_end_wait(const Access&, const Expectation&);
 void check_bounds(const Access&);
@@ -151,6 +160,9 @@ void thread_paused();  // others of its wave may run before it reaches the next 
 void wave_met();
 void wave_stepped();  // it has met for a shuffle or a vote
 void workgroup_met();
+// The thread is on one side of a branch, whose sides take steps.
+void side_begins(unsigned branch, unsigned number);
+void side_ends(unsigned branch);
 void fence(How);
 void write_back(Reach);  // starts a release, which the next of these ends:
 void memory_wait();      // s_waitcnt for loads and stores

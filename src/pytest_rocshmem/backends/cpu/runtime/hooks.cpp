@@ -1,6 +1,5 @@
 // What cpu/instrumentation/ makes a checked kernel call, around or in place of its accesses.
 #include "copying.hpp"
-#include "fiber.hpp"
 #include "memory.hpp"
 #include "wait.hpp"
 
@@ -27,8 +26,7 @@ __attribute__((noinline)) void load(const void* address, const void* base, size_
 }
 
 inline void note_store(const void* address) {
-  if (size_t(workgroup->current->stack_top - static_cast<const char*>(address)) > stack_bytes)
-    note_effect();
+  if (!workgroup->current->has_on_stack(address)) note_effect();
 }
 
 __attribute__((noinline)) void store(const events::Access& access,
@@ -49,7 +47,8 @@ extern "C" {
     if (workgroup->overdue || !events::try_load<bytes>(address, base, code))                    \
       load(address, base, bytes, code);                                                         \
   }                                                                                             \
-  EXPORT void pytest_rocshmem_store##bytes(char* address, char* base, const char* source) {     \
+  EXPORT __attribute__((flatten)) void pytest_rocshmem_store##bytes(char* address, char* base,  \
+                                                                    const char* source) {       \
     const void* code = __builtin_return_address(0);                                             \
     if (!workgroup->overdue && events::try_store<bytes>(address, base, code, source))           \
       note_store(address);                                                                      \
@@ -80,18 +79,15 @@ EXPORT void pytest_rocshmem_atomic_begins(const void* address, const void* base,
   NOTE_CALLER();
   workgroup->in_atomic = true;
   events::atomic_begins(ACCESS(how));
-  workgroup->current->value = value_at(address, bytes);
 }
 
 // If the value is only compared with `operand`, then `comparison` is a ROCSHMEM_CMP_ constant.
 EXPORT void pytest_rocshmem_atomic_ends(const void* address, size_t bytes, Number number,
                                         int comparison, uint64_t operand) {
-  const uint64_t value = value_at(address, bytes);
-  if (value != workgroup->current->value) note_effect();
   events::Expectation same_outcome{number, comparison, operand};
-  if (comparison >= 0 && !same_outcome.accepts(value))
+  if (comparison >= 0 && !same_outcome.accepts(value_at(address, bytes)))
     same_outcome.comparison = opposite_of(comparison);
-  events::atomic_ends(comparison >= 0 ? &same_outcome : nullptr);
+  if (events::atomic_ends(comparison >= 0 ? &same_outcome : nullptr)) note_effect();
   workgroup->in_atomic = false;
 }
 
@@ -99,6 +95,10 @@ EXPORT void pytest_rocshmem_result_use(ResultUse use) { workgroup->current->resu
 EXPORT void pytest_rocshmem_fence(How how) { events::fence(how); }
 EXPORT void pytest_rocshmem_write_back(How how) { events::write_back(how.reach); }
 EXPORT void pytest_rocshmem_memory_wait() { events::memory_wait(); }
+EXPORT void pytest_rocshmem_side_begins(unsigned branch, unsigned number) {
+  events::side_begins(branch, number);
+}
+EXPORT void pytest_rocshmem_side_ends(unsigned branch) { events::side_ends(branch); }
 
 EXPORT void pytest_rocshmem_variable(const void* address, size_t bytes, size_t element_bytes,
                                      events::Memory memory, const char* symbol) {

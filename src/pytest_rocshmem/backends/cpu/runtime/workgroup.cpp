@@ -1,13 +1,13 @@
 #include "workgroup.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <mutex>
 
 #include "events.hpp"
 #include "fault.hpp"
-#include "fiber.hpp"
 
 namespace pytest_rocshmem {
 
@@ -145,6 +145,7 @@ inline Lane* Workgroup::start_lane() {
   Lane* lane = borrowed.emplace_back(borrow_lane());
   lane->stack_pointer = prepare_stack(lane->stack_top, lane_main);
   lane->reason = nullptr;
+  lane->side = nullptr;
   return lane;
 }
 
@@ -195,6 +196,7 @@ void Workgroup::yield(const Reason* stuck) {
     const auto describe = [&] { return describe_waits(); };
     stall.give_up_if_hopeless(Waits::of(describe));
     stall.rest();
+    make_room_for_newcomers();
   }
   switch_to(choose());
   lane.reason = nullptr;
@@ -212,6 +214,14 @@ void Workgroup::recruit() {
   if (recruited || (launch.has_advanced() && !launch_seems_held_up())) return;
   recruited = true;
   launch.recruit();
+}
+
+// While workgroups become resident one after another, the looks of those that wait for them would
+// take more and more of the processor. So together they look at a steady rate.
+void Workgroup::make_room_for_newcomers() {
+  if (!recruited || !launch.can_recruit() || launch.has_advanced()) return;
+  const double seconds = min(launch.workers * 400e-6, stall.seconds() / 2);
+  if (seconds > 1e-3) usleep(unsigned(seconds * 1e6));
 }
 
 // With no sign of waiting, more workers than cores only cost memory. But a loop may wait in a way

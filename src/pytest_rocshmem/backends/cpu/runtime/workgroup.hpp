@@ -6,6 +6,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include "fiber.hpp"
 #include "launch.hpp"
 #include "spinning.hpp"
 #include "stall.hpp"
@@ -37,15 +38,19 @@ struct alignas(64) Lane {
   Position position;
 
   const Call* call;
-  const void* code;  // where the kernel last called the runtime from
-  unsigned site;     // the same for all barriers on one line of the source
-  unsigned polls;    // since the thread last changed anything
+  const void* code;          // where the kernel last called the runtime from
+  unsigned site;             // the same for all barriers on one line of the source
+  unsigned polls;            // since the thread last changed anything
+  const events::Side* side;  // only the detector knows what that is
 
   char* stack_top;  // from here on, a __syncthreads touches nothing
   const Reason* reason;
   unsigned repeated_looks;
   Cycle looks, states;
 
+  bool has_on_stack(const void* address) const {
+    return size_t(stack_top - static_cast<const char*>(address)) <= stack_bytes;
+  }
   unsigned in_wave() const { return id & (job.wave_size - 1); }
 };
 
@@ -132,6 +137,7 @@ class Workgroup {
   static void lane_main();
   Lane& pin();
   bool launch_seems_held_up();
+  void make_room_for_newcomers();
   void leave_wave(const Lane&);
   void make_runnable(Lane*);
   void lead(Lane* head);
