@@ -14,6 +14,7 @@ _OBJECTS = {
     Memory.DYNAMIC_SHARED: "the launch's shared_bytes",
     Memory.LOCAL: "a local variable",
 }
+_HOST_MEMORY = "  A GPU cannot reach ordinary host memory, if that is what the pointer is to."
 _NEAR = 1 << 28
 
 
@@ -26,7 +27,7 @@ def describe_stray(stray: Record, find_array: ArrayFinder) -> list[str]:
     if is_in_freed_memory(stray):
         return [f"{access} is in an allocation that was freed", where]
     if "place" not in stray or stray["freed"]:
-        return [f"{access} at {stray['address']:#x} is in no allocation", where]
+        return [f"{access} at {stray['address']:#x} is in no allocation", where, _HOST_MEMORY]
     place, size = stray["place"], stray["bytes"]
     offset, whole = place["offset"], place["bytes"]
     excess = f"starts {-offset} before" if offset < 0 else f"ends {offset + size - whole} past"

@@ -15,6 +15,12 @@ std::map<uintptr_t, uintptr_t> registered_buffers;  // from its end to its start
 
 }  // namespace
 
+bool is_registered(const void* address) {
+  const std::lock_guard lock(buffers_mutex);
+  const auto buffer = registered_buffers.upper_bound(uintptr_t(address));
+  return buffer != registered_buffers.end() && buffer->second <= uintptr_t(address);
+}
+
 // rocSHMEM does this through MPI, which touches a PE's buffers only once that PE has entered.
 void broadcast_from_host(TeamHandle team, void* dest, const void* source, size_t bytes, int root) {
   sync(Scope::thread, default_context(), team);

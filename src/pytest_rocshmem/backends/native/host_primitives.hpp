@@ -15,6 +15,7 @@ void* allocate(size_t bytes, size_t alignment, bool zeroed);
 // Memory outside the heap, as the local side of transfers.
 bool register_buffer(void* address, size_t bytes);
 void unregister_buffer(void* address);
+bool is_registered(const void* address);  // which host_calls.cpp defines
 
 void signal_on_stream(uint64_t* signal, uint64_t value, int op, int pe, hipStream_t);
 void barrier_on_stream(TeamHandle, hipStream_t);

@@ -18,6 +18,7 @@ _INVALID_DEVICE = 101
 class Portable:
     def __init__(self, runtime: Runtime, process: Process, site: Site) -> None:
         self._runtime, self._process, self._site = runtime, process, site
+        self._fine_grained: set[int] = set()
 
     def hipMalloc(self, made: int, nbytes: int) -> int:
         """Left alone, it could hold the right answer from the run before."""
@@ -25,11 +26,22 @@ class Portable:
         if (status := call("hipMalloc", made, nbytes)) or not nbytes:
             return status
         address, stream = load_pointer(made), runtime.own_stream
+        self._fine_grained.discard(address)
         runtime.array_names.describe(address, Site(self._site.address))
         status = call("hipMemsetAsync", address, POISON, nbytes, stream)
         status = status or call("hipStreamSynchronize", stream)
         runtime.library.checker.invalidate(address)
         return status
+
+    def hipExtMallocWithFlags(self, made: int, nbytes: int, flags: int) -> int:
+        status = self.hipMalloc(made, nbytes)
+        if flags and not status:
+            self._fine_grained.add(load_pointer(made))
+        return status
+
+    def hipIsFineGrained(self, answer: int, address: int) -> None:
+        is_symmetric = self._runtime.shim.ptr(address, self._runtime.rank)
+        store_int(answer, bool(is_symmetric) or address in self._fine_grained)
 
     def hipIpcOpenMemHandle(self, made: int, handle: int, flags: int) -> None:
         store_pointer(made, self._runtime.device.import_memory(ctypes.string_at(handle, 64)))

@@ -1,5 +1,7 @@
 // HIP's calls that are other spellings of the few that the cpu and nvshmem backends define.
 
+extern "C" hipError_t __hipIsFineGrained(int*, const void*);
+
 namespace {
 
 struct Configuration {
@@ -20,6 +22,13 @@ bool is_on_device(const void* pointer) {
 hipError_t finish(hipError_t status, const void* dest, const void* source) {
   return status || (is_on_device(dest) && is_on_device(source)) ? status
                                                                 : hipStreamSynchronize(nullptr);
+}
+
+// ROCm does wait for a fill of fine-grained memory, which rocSHMEM's heap is.
+hipError_t finish_fill(hipError_t status, const void* dest) {
+  int waits;
+  TRY(__hipIsFineGrained(&waits, dest));
+  return finish(status, dest, waits ? nullptr : dest);
 }
 
 }  // namespace
@@ -59,7 +68,6 @@ const char* hipGetErrorString(hipError_t status) {
 // clang-format off
 hipError_t hipExtGetLastError() IS(hipGetLastError())
 
-hipError_t hipExtMallocWithFlags(void** made, size_t bytes, unsigned) IS(hipMalloc(made, bytes))
 hipError_t hipMallocPitch(void** made, size_t* pitch, size_t width, size_t height)
   IS(*pitch = (width + 255) / 256 * 256, hipMalloc(made, *pitch * height))
 hipError_t hipHostAlloc(void** made, size_t bytes, unsigned flags)
@@ -77,17 +85,17 @@ hipError_t hipMemPrefetchAsync(const void*, size_t, int, hipStream_t) IS(hipSucc
 hipError_t hipMemAdvise(const void*, size_t, hipMemoryAdvise, int) IS(hipSuccess)
 
 hipError_t hipMemset(void* dest, int value, size_t bytes)
-  IS(finish(hipMemsetAsync(dest, value, bytes), dest, dest))
+  IS(finish_fill(hipMemsetAsync(dest, value, bytes), dest))
 hipError_t hipMemsetD8(void* dest, unsigned char value, size_t count)
   IS(hipMemset(dest, value, count))
 hipError_t hipMemsetD8Async(void* dest, unsigned char value, size_t count, hipStream_t stream)
   IS(hipMemsetAsync(dest, value, count, stream))
 hipError_t hipMemsetD16(void* dest, unsigned short value, size_t count)
-  IS(finish(hipMemsetD16Async(dest, value, count), dest, dest))
+  IS(finish_fill(hipMemsetD16Async(dest, value, count), dest))
 hipError_t hipMemsetD32(void* dest, int value, size_t count)
-  IS(finish(hipMemsetD32Async(dest, value, count), dest, dest))
+  IS(finish_fill(hipMemsetD32Async(dest, value, count), dest))
 hipError_t hipMemset2D(void* dest, size_t pitch, int value, size_t width, size_t height)
-  IS(finish(hipMemset2DAsync(dest, pitch, value, width, height), dest, dest))
+  IS(finish_fill(hipMemset2DAsync(dest, pitch, value, width, height), dest))
 hipError_t hipMemcpy(void* dest, const void* source, size_t bytes, hipMemcpyKind kind)
   IS(finish(hipMemcpyAsync(dest, source, bytes, kind), dest, source))
 hipError_t hipMemcpyWithStream(void* dest, const void* source, size_t bytes, hipMemcpyKind kind,

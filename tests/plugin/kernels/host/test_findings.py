@@ -23,6 +23,22 @@ KERNELS = """
       store<<<1, 1>>>(&own);
       (void)hipDeviceSynchronize();
     }
+    __global__ void exchange_all(int* dest, int* source) {
+      rocshmem_int_alltoall_wg(ROCSHMEM_TEAM_WORLD, dest, source, 1);
+    }
+    int fill_and_exchange(int* dest, int* source) {
+      rocshmem_buffer_register(source, 8);
+      (void)hipMemset(dest, 1, 8);
+      rocshmem_barrier_all();
+      exchange_all<<<1, 1>>>(dest, source);
+      (void)hipDeviceSynchronize();
+      return rocshmem_buffer_unregister(source);
+    }
+    void fill_late(int* own, int* peers) {
+      (void)hipMemset(own, 2, 4);
+      rocshmem_barrier_all();
+      store<<<1, 1>>>(peers);
+    }
 """
 TESTS = f"""
     @pytest.fixture
@@ -37,6 +53,16 @@ TESTS = f"""
 
     def test_host_pointer(kernels):
         kernels.load("kernels.hip").launch_on_the_hosts_memory()
+
+    def test_right_fill(kernels, symmetric, device):
+        dest, source = symmetric.zeros(2, np.int32), device.array([3, 3], np.int32)
+        assert kernels.load("kernels.hip").fill_and_exchange(dest, source) == 0
+        assert dest.numpy().tolist() == [3, 3]
+
+    def test_late_fill(pe, kernels, device):
+        own = device.zeros(1, np.int32)
+        peers = device.ipc_open(pe.comm.allgather(device.ipc_handle(own))[pe.next])
+        kernels.load("kernels.hip").fill_late(own, peers)
 
     @pytest.mark.parametrize("replays", [1, 2])
     def test_replay(pe, kernels, symmetric, stream, replays):
@@ -65,6 +91,8 @@ def runs(tmp_path_factory):
     [
         ("test_host_read", r"from the host, at .*launchers.cpp:\d+\n.*std::vector<int> copy"),
         ("test_branches", r"fill, in PE \d, on .*launchers.cpp:\d+\n.*hipGraphAddMemsetNode"),
+        ("test_host_pointer", r"store at .* is in no allocation"),
+        ("test_late_fill", r"(?s)data race.*hipMemset\(own"),
         ("test_replay[2]", r"\*out = \*inbox"),
     ],
 )
@@ -72,5 +100,6 @@ def test_a_mistake_is_found(runs, test, pattern):
     assert re.search(pattern, str(runs[test])), runs[test]
 
 
-def test_the_first_replay_has_no_stale_flag(runs):
-    assert not str(runs["test_replay[1]"])
+@pytest.mark.parametrize("test", ["test_replay[1]", "test_right_fill"])
+def test_what_is_right_raises_no_alarm(runs, test):
+    assert not str(runs[test])

@@ -1,5 +1,6 @@
 #include "objects.hpp"
 
+#include "../runtime/launch.hpp"
 #include "findings.hpp"
 #include "kinds.hpp"
 
@@ -132,6 +133,8 @@ void locate(const Access& access, Recent& recent) {
   if (origin || job.holds(address)) return report_stray(access, origin);
   // A local array may appear anywhere on a stack. Other memory stays what it is.
   if (workgroup && workgroup->current->has_on_stack(address)) return;
+  if (workgroup && is_only_the_hosts(*workgroup->launch.module, address))
+    return report_stray(access, nullptr);
   recent.begin = const_cast<char*>(min(address, static_cast<const char*>(access.base)));
   recent.bytes = address + access.bytes - recent.begin;
 }

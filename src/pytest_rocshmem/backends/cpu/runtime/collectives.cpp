@@ -1,6 +1,7 @@
 // Collectives. As in rocSHMEM, an exchange touches its peers without waiting for them to enter.
 #include "collectives.hpp"
 
+#include <host_primitives.hpp>
 #include <numbers.hpp>
 
 #include "copying.hpp"
@@ -66,14 +67,19 @@ void exchange(Scope scope, Exchange kind, const Context& ctx, TeamHandle handle,
     const bool broadcast = kind == Exchange::broadcast, split = kind == Exchange::alltoall;
     const size_t all = bytes * team.size();
     remote(Kind::collective_dest, dest, broadcast ? bytes : all, job.rank);
-    remote(Kind::collective_source, source, split ? all : bytes, job.rank);
+    const auto source_on = [&](int pe) {
+      // No peer reads the source of the other exchanges, so a registered buffer will do.
+      if (!broadcast && !job.is_symmetric(source) && is_registered(source))
+        return access_to(source, split ? all : bytes, Kind::collective_source);
+      return remote(Kind::collective_source, source, split ? all : bytes, pe);
+    };
+    source_on(job.rank);
     const Arrival arrival = arrival_at(name, dest, bytes, root);
     // This orders nothing. But calls that do not match are a plainer finding than their races.
     if (checking()) team.meet(arrival);
     // Some of rocSHMEM's broadcasts are pushed by the root, and some are pulled from it.
     const int giver = broadcast ? team.members[root] : job.rank;
-    if (checking())
-      events::read(remote(Kind::collective_source, source, split ? all : bytes, giver));
+    if (checking()) events::read(source_on(giver));
     for (int i = 0; bytes && i < team.size() && giver == job.rank; ++i) {
       char* to = static_cast<char*>(dest) + (broadcast ? 0 : team.rank * bytes);
       const char* from = static_cast<const char*>(source) + (split ? i * bytes : 0);

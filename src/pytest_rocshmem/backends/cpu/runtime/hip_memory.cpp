@@ -70,6 +70,8 @@ void pytest_rocshmem::add_variable_range(const void* start, size_t bytes) {
   add_range(start, bytes, hipMemoryTypeDevice);
 }
 
+bool pytest_rocshmem::is_mapped_for_device(const void* address) { return type_of(address); }
+
 hipError_t hipMalloc(void** pointer, size_t bytes) {
   return guarded([&] {
     refuse_during_capture("allocate memory");

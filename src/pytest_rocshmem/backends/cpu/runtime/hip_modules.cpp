@@ -17,7 +17,10 @@ int find_segments(dl_phdr_info* info, size_t, void* data) {
   dlinfo(module.handle, RTLD_DI_LINKMAP, &map);
   if (info->dlpi_addr != map->l_addr) return 0;
   for (auto* segment = info->dlpi_phdr; segment != info->dlpi_phdr + info->dlpi_phnum; ++segment) {
-    if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+    if (segment->p_type != PT_LOAD) continue;
+    module.begin = info->dlpi_addr;
+    module.end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+    if (segment->p_flags & PF_X) {
       module.code_begin = info->dlpi_addr + segment->p_vaddr;
       module.code_end = module.code_begin + segment->p_memsz;
     }
@@ -56,10 +59,18 @@ hipError_t enqueue_launch(hipFunction_t function, Coordinates grid, Coordinates 
 
 }  // namespace
 
+bool pytest_rocshmem::is_only_the_hosts(const Module& module, const void* address) {
+  if (uintptr_t(address) - module.begin < module.end - module.begin) return false;
+  // Other binaries of the module are files. Host code is loaded from memory, by way of /proc.
+  Dl_info file;
+  return !is_mapped_for_device(address) &&
+         (!dladdr(address, &file) || !strncmp(file.dli_fname, "/proc/", 6));
+}
+
 hipError_t hipModuleLoad(hipModule_t* loaded, const char* path) {
   void* handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!handle) return refusal(hipErrorInvalidImage, dlerror());
-  auto* module = new Module{handle, 0, 0, nullptr};
+  auto* module = new Module{handle, 0, 0, 0, 0, nullptr};
   if (checking()) {
     module->list_shared_variables = (void (*)(size_t))dlsym(handle, "pytest_rocshmem_list_shared");
     guarded((void (*)())dlsym(handle, "pytest_rocshmem_list_variables"));

@@ -15,9 +15,13 @@ constexpr unsigned max_resident_workgroups = 304;  // an MI300X's compute units
 struct Module {
   void* handle;
   uintptr_t code_begin, code_end;
+  uintptr_t begin, end;  // with its constants and variables
   // Only a checked build has this, which calls pytest_rocshmem_variable for each one.
   void (*list_shared_variables)(size_t dynamic_bytes);
 };
+
+// Whether a kernel of the module would fault at this address on a GPU.
+bool is_only_the_hosts(const Module&, const void* address);
 
 struct Kernel {
   const Module* module;

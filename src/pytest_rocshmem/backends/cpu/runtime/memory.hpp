@@ -37,5 +37,7 @@ Arena& symmetric_heap();
 Arena& device_memory();
 // Tells HIP's calls that a variable is device memory too.
 void add_variable_range(const void* start, size_t bytes);
+// Whether a GPU could reach it: it is device, managed or pinned memory.
+bool is_mapped_for_device(const void*);
 
 }  // namespace pytest_rocshmem

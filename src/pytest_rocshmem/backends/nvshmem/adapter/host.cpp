@@ -48,24 +48,36 @@ int world_rank() { return nvshmem_my_pe(); }
 
 Context new_host_context() { return default_context(); }
 
+// Apart from its heap, the span may have the host's memory in it too.
+static void let_the_host_reach(const void* block, size_t bytes) {
+  Span& span = pytest_rocshmem_device_span;
+  const uintptr_t start = uintptr_t(block),
+                  lowest = span.bytes ? std::min(span.start, start) : start;
+  span = {lowest, std::max(span.start + span.bytes, start + bytes) - lowest};
+}
+
 void* allocate(size_t bytes, size_t alignment, bool zeroed) {
   if (!bytes) return nullptr;
   void* const block = zeroed      ? nvshmem_calloc(bytes, 1)
                       : alignment ? nvshmem_align(alignment, bytes)
                                   : nvshmem_malloc(bytes);
-  // The heap is one range of addresses, which is known only by what it has given.
-  Span& heap = pytest_rocshmem_device_span;
-  if (const uintptr_t start = uintptr_t(block)) {
-    const uintptr_t lowest = heap.bytes ? std::min(heap.start, start) : start;
-    heap = {lowest, std::max(heap.start + heap.bytes, start + bytes) - lowest};
-  }
+  if (block) let_the_host_reach(block, bytes);
   return block;
 }
 
 Span pytest_rocshmem_device_span;
 
+static bool is_mapped(const void* address) {
+  hipPointerAttribute_t attributes;
+  return !hipPointerGetAttributes(&attributes, address) && attributes.type;
+}
+
 bool pytest_rocshmem_access_from_host(void* dest, const void* source, size_t bytes,
                                       HostAccess how) {
+  if (!is_mapped(dest) && !is_mapped(source)) {
+    if (how == HostAccess::fill) return memset(dest, *static_cast<const char*>(source), bytes);
+    return memmove(dest, source, bytes);
+  }
   const OwnStream stream;
   if (how == HostAccess::fill)
     return !cuMemsetD8Async(CUdeviceptr(dest), *static_cast<const char*>(source), bytes, stream);
@@ -74,6 +86,7 @@ bool pytest_rocshmem_access_from_host(void* dest, const void* source, size_t byt
 
 // NVSHMEM refuses to register its own heap.
 bool register_buffer(void* address, size_t bytes) {
+  if (is_mapped(address)) let_the_host_reach(address, bytes);
   return nvshmem_ptr(address, world_rank()) || !nvshmemx_buffer_register(address, bytes);
 }
 
