@@ -20,7 +20,7 @@ SYSTEM = "#include <iosfwd>\n" + "".join(
 # None is a member of one of HIP's structs, such as `x` or `stream`, except `value`.
 COMMON_NAMES = re.findall(
     r"\w+",
-    "T U V N M K SIZE COUNT ROW WARP_SIZE MASK a b i n p v value width height mask lane count "
+    "T U V N M K SIZE COUNT ROW WARP_SIZE MASK a b i n p v value mask lane count "
     "bits address offset result source dest kernel grid block pointer detail impl internal",
 )
 

@@ -159,6 +159,40 @@ def test_the_standard_library_works_on_the_device(bits):
     assert dict(zip(expected, results.tolist(), strict=True)) == pytest.approx(expected)
 
 
+def test_complex_numbers(bits):
+    a, b = 3 + 4j, 1 - 2j
+    setup = "const auto a = make_hipComplex(3 + thread, 4), b = make_hipFloatComplex(1, -2);"
+    setup += "const auto wide = hipComplexFloatToDouble(a), other = make_hipDoubleComplex(1, -2);"
+    expected = {
+        "hipCaddf(a, b)": a + b,
+        "hipCsubf(a, b)": a - b,
+        "hipCmulf(a, b)": a * b,
+        "hipCdivf(a, b)": a / b,
+        "hipCfmaf(a, b, a)": a * b + a,
+        "hipConjf(a)": a.conjugate(),
+        "make_hipComplex(hipCabsf(a), hipCsqabsf(a))": 5 + 25j,
+        "make_hipComplex(hipCimag(wide), hipCreal(wide))": 4 + 3j,
+        "hipComplexDoubleToFloat(hipCdiv(wide, other))": a / b,
+    }
+    setup += "using F = std::complex<float>; using D = std::complex<double>;"
+    setup += "const F z(a.x, a.y), w(1, -2), infinite(1.f / thread, NAN);"
+    standard = {
+        "z * w": a * b,
+        "z / w": a / b,
+        "(D(z) * 1e300) / (D(w) * D(1e300))": a / b,
+        "std::abs(z) + std::conj(w)": 6 + 2j,
+        "std::exp(z) + std::sqrt(z)": np.exp(a) + 2 + 1j,
+        "infinite * w": complex(np.inf, -np.inf),
+        "infinite / w": complex(np.inf, np.inf),
+        "z / infinite": 0,
+        "w / F(thread)": complex(np.inf, -np.inf),
+    }
+    expected |= {f"as<float2>(F({one}))": value for one, value in standard.items()}
+    includes = "#include <complex>\n#include <hip/hip_complex.h>"
+    results = bits(list(expected), setup, includes)[:, 0].copy().view("c8")
+    assert dict(zip(expected, results.tolist(), strict=True)) == pytest.approx(expected)
+
+
 def test_atomic_sums_of_small_floats_leave_their_neighbours_alone(pe, device, kernels):
     module = kernels.compile("""
     #include <hip/hip_fp16.h>
