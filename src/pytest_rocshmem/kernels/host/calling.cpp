@@ -12,6 +12,7 @@
 #include "../../backends/native/host_accesses.hpp"
 #include "portable_devices.cpp"
 #include "portable_hip.cpp"
+#include "portable_volumes.cpp"
 #endif
 
 extern "C" {

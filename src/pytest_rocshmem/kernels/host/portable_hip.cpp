@@ -81,6 +81,9 @@ hipError_t hipFreeAsync(void* pointer, hipStream_t stream)
 hipError_t hipHostGetDevicePointer(void** mapped, void* host, unsigned)
   IS(*mapped = host, hipSuccess)
 // These are hints.
+hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int)
+  IS(*pool = reinterpret_cast<hipMemPool_t>(1), hipSuccess)
+hipError_t hipMemPoolSetAttribute(hipMemPool_t, hipMemPoolAttr, void*) IS(hipSuccess)
 hipError_t hipMemPrefetchAsync(const void*, size_t, int, hipStream_t) IS(hipSuccess)
 hipError_t hipMemAdvise(const void*, size_t, hipMemoryAdvise, int) IS(hipSuccess)
 

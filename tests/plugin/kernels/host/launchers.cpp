@@ -149,6 +149,25 @@ int copy_around(int* values) {
   return milliseconds >= 0 && attributes.type == hipMemoryTypeHost;
 }
 
+// Both have 2 planes of 3 rows of 4 bytes.
+void move_a_box(uint8_t* values, uint8_t* results) {
+  hipMemPool_t pool;
+  uint64_t keep_everything = UINT64_MAX;
+  CHECK(hipDeviceGetDefaultMemPool(&pool, 0));
+  CHECK(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &keep_everything));
+  const hipExtent whole = make_hipExtent(4, 3, 2);
+  hipMemcpy3DParms in = {}, out = {};
+  CHECK(hipMalloc3D(&in.dstPtr, whole));
+  CHECK(hipMemset3D(in.dstPtr, 99, whole));
+  in.srcPtr = make_hipPitchedPtr(values, 4, 4, 3), in.srcPos = make_hipPos(2, 1, 0);
+  in.dstPos = make_hipPos(1, 0, 1), in.extent = make_hipExtent(2, 2, 1);
+  out.srcPtr = in.dstPtr, out.dstPtr = make_hipPitchedPtr(results, 4, 4, 3), out.extent = whole;
+  in.kind = out.kind = hipMemcpyDefault;
+  CHECK(hipMemcpy3DAsync(&in));
+  CHECK(hipMemcpy3D(&out));
+  CHECK(hipFree(in.dstPtr.ptr));
+}
+
 void describe(int* out) {
   hipDeviceProp_t properties;
   int device;

@@ -96,6 +96,14 @@ def test_memory_streams_and_events(library, device):
     assert values.numpy().tolist() == [2, 21, 4, 41]
 
 
+def test_a_box_is_copied_between_volumes_of_different_pitches(library, device):
+    values = np.arange(24, dtype="u1").reshape(2, 3, 4)
+    results, expected = device.zeros(values.shape, "u1"), np.full_like(values, 99)
+    library.move_a_box(device.array(values), results)
+    expected[1, :2, 1:3] = values[0, 1:, 2:]
+    np.testing.assert_array_equal(results.numpy(), expected)
+
+
 def test_host_code_reads_and_writes_device_memory(library):
     assert library.touch_the_heap(50, True) == 51
     assert library.poll_pinned_memory() == 7

@@ -12,4 +12,5 @@
 #include "detail/api_memory.h"
 #include "detail/api_streams.h"
 #include "detail/api_virtual_memory.h"
+#include "detail/api_volumes.h"
 #pragma GCC visibility pop
