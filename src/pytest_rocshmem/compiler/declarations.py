@@ -21,7 +21,8 @@ _SMALL_FLOATS = {
     **{name: name for name in ("__hip_fp8_e4m3", "__hip_fp8_e4m3_fnuz")},
     **{name: name for name in ("__hip_fp8_e5m2", "__hip_fp8_e5m2_fnuz")},
 }
-_CHARACTERS = {
+_OTHER_NAMES = {
+    "_Bool": "bool",
     "wchar_t": "int",
     "char8_t": "unsigned char",
     "char16_t": "unsigned short",
@@ -102,7 +103,7 @@ def parameter_type(declared: debug_info.Node) -> ParameterType:
     if name in _SMALL_FLOATS:
         element = _SMALL_FLOATS[name]
     elif node.text("encoding"):
-        element = _CHARACTERS.get(name, name)
+        element = _OTHER_NAMES.get(name, name)
     else:
         element = "struct" if node else "void"
     stored = list(_stored_members(node)) if element == "struct" and not pointers else []

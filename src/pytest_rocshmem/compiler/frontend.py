@@ -7,8 +7,9 @@ import platform
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from .driver import EMPTY_FILE, Plan, ask_driver
 from .headers import LIST_DEVICE_HEADERS, header_names, joined_lines
 from .inputs import find_inputs
 from .snapshot import Watched
-from .tools import run_compiler, sources_digest
+from .tools import ask, run_compiler, sources_digest
 
 PORTABLE_MACRO = "__PYTEST_ROCSHMEM_PORTABLE__"
 # For any Clang: IR that no optimizer has touched, with the types of the kernels' parameters.
@@ -50,6 +51,7 @@ _ONLY_HIP, _WITH_ROCSHMEM = "precompiled/hip.h", "precompiled/rocshmem.h"
 _MISSING_HEADER = re.compile(r"fatal error: '(.*)' file not found")
 # rocSHMEM's header includes MPI's if it can, and programs count on that.
 _NEEDS_MPI = re.compile(r"error: .*'(mpi\.h|MPI_\w+)'")
+_NEEDS_OPENMP = re.compile(r"error: 'omp\.h'")
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,12 @@ class Frontend(ABC):
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
         """Run Clang on a file, which gets HIP's header as under hipcc."""
 
+    def run_as_c(self, unit: Path, options: Options, *arguments: str) -> str:
+        """The same for a file in C, which gets no header."""
+        __tracebackhide__ = True
+        command = self.command(*options.arguments(), "-std=gnu17", *arguments)
+        return run_compiler(*command, "-x", "c", unit, cwd=unit.parent)
+
     def plan(self, options: Options) -> Plan:
         """What the compiler would do with these options now."""
         return ask_driver([*self.command(*options.arguments(), "-E", "-v"), EMPTY_FILE])
@@ -139,19 +147,42 @@ class PortableFrontend(Frontend):
 
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
         __tracebackhide__ = True
-        # A file gets rocSHMEM's header, and MPI's folder, only when it turns out to need them.
-        header, with_mpi = _WITH_ROCSHMEM if _names_rocshmem(unit) else _ONLY_HIP, list[str]()
-        while True:
+
+        # A file gets rocSHMEM's header only when it turns out to need it.
+        def run_after(header: str, *folders: str) -> str:
+            __tracebackhide__ = True
             precompiled = "-include-pch", str(self._precompile(header, options))
-            command = self.command(*options.arguments(), *with_mpi, *precompiled, *arguments)
+            command = self.command(*options.arguments(), *folders, *precompiled, *arguments)
+            return run_compiler(*command, unit, cwd=unit.parent)
+
+        if not _names_rocshmem(unit):
             try:
-                return run_compiler(*command, unit, cwd=unit.parent)
+                return self._finding_libraries(partial(run_after, _ONLY_HIP))
             except CompileError as error:
-                missing = _MISSING_HEADER.findall(str(error))
-                if missing == ["rocshmem.hpp needs precompiling"]:
-                    header = _WITH_ROCSHMEM
-                elif with_mpi or not (_NEEDS_MPI.search(str(error)) and (with_mpi := _mpi_flags())):
+                if _MISSING_HEADER.findall(str(error)) != ["rocshmem.hpp needs precompiling"]:
                     raise
+        return self._finding_libraries(partial(run_after, _WITH_ROCSHMEM))
+
+    def run_as_c(self, unit: Path, options: Options, *arguments: str) -> str:
+        __tracebackhide__ = True
+        return self._finding_libraries(partial(super().run_as_c, unit, options, *arguments))
+
+    def _finding_libraries(self, run: Callable[..., str]) -> str:
+        """Tries again with the flags for a library's header, if it was missed."""
+        __tracebackhide__ = True
+        untried, flags = {_NEEDS_MPI: _mpi_flags, _NEEDS_OPENMP: self._openmp_flags}, list[str]()
+        while True:
+            try:
+                return run(*flags)
+            except CompileError as error:
+                if not (need := next((one for one in untried if one.search(str(error))), None)):
+                    raise
+                flags += untried.pop(need)()
+
+    def _openmp_flags(self) -> list[str]:
+        """GCC's header goes with its library, which kernels/host/openmp.cpp adapts."""
+        library = Path(ask(*self.driver, "-print-file-name=libgomp.so"))
+        return [f"-idirafter{library.with_name('include')}"]
 
     def precompiled_inputs(self) -> list[Watched]:
         return [one for header in self._precompiled.values() for one in header.inputs.watched]

@@ -31,6 +31,8 @@ class Request(NamedTuple):
 class DeviceCode:
     def __init__(self, recipes: Sequence[Recipe], history: History, runtime: Runtime) -> None:
         __tracebackhide__ = True
+        nothing = Recipe("", recipes[0].options)
+        recipes = [one for one in recipes if not one.is_c] or [nothing]
         self._recipes, self._history, self._runtime = recipes, history, runtime
         self.frontend = runtime.library.toolchain.frontend
         translations = (partial(translate, one, self.frontend, runtime.cache) for one in recipes)

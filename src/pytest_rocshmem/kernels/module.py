@@ -125,7 +125,8 @@ class Module:
     def _absence(self, name: str, needs_more: bool) -> UnknownKernelError:
         __tracebackhide__ = True
         whole, frontend = self._device.whole, self._device.frontend
-        templates = [one for recipe in self._recipes for one in find_templates(recipe, frontend)]
+        recipes = self._device.parts
+        templates = [one for recipe in recipes for one in find_templates(recipe, frontend)]
         if needs_more or name in templates:
             return UnknownKernelError(
                 f'{name} is a template: give its arguments, as in module["{name}<int>"]'

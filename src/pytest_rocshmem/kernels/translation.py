@@ -14,7 +14,7 @@ from ..compiler import debug_info, declarations, ir
 from ..compiler.cache import Cache, Product
 from ..compiler.declarations import KernelDeclaration, ParameterType, VariableDeclaration
 from ..compiler.frontend import EMIT_IR, Frontend, Options
-from ..compiler.headers import LIST_DEVICE_HEADERS
+from ..compiler.headers import LIST_DEVICE_HEADERS, header_names, joined_lines
 from ..compiler.inputs import Inputs, find_inputs
 from ..compiler.passes import selection, variables
 from ..compiler.templates import DUMP_AST, kernel_templates
@@ -33,6 +33,14 @@ class Recipe:
     def unit(self) -> str:
         """Sets the file's static names apart from those of the files that it is linked with."""
         return digest(os.fsencode(self.source))[:8]
+
+    @property
+    def is_c(self) -> bool:
+        """As under hipcc, unless it includes HIP's or rocSHMEM's headers, which here are C++."""
+        if isinstance(self.source, str) or self.source.suffix != ".c":
+            return False
+        names = header_names(joined_lines(str(self.source)))
+        return not any(name.startswith(("hip/", "rocshmem/")) for name in names)
 
     def __str__(self) -> str:
         return "compiled from text" if isinstance(self.source, str) else self.source.name
@@ -145,8 +153,9 @@ def _run(recipe: Recipe, frontend: Frontend, addition: str | None, work: Path, *
         file = write_source(work / "source.hip", file).replace(work.parent / "source.hip")
     text = include_line(file) + (f'extern "C" {{ {addition} }}\n' if addition else "")
     unit = write_source(work / "unit.hip", text)
+    run = frontend.run_as_c if recipe.is_c else frontend.run
     try:
-        return frontend.run(unit, recipe.options, f"-cuid={recipe.unit}", *flags)
+        return run(unit, recipe.options, f"-cuid={recipe.unit}", *flags)
     except CompileError as error:
         raise CompileError(
             re.sub(r"In file included from .*/unit\.hip:1:\n", "", str(error))

@@ -22,6 +22,7 @@ from ...errors import CompileError
 from ..translation import Recipe, own_code, run_frontend, write_without_types
 
 SUPPORT = Recipe(Path(__file__).with_name("calling.cpp"), Options())
+OPENMP = Recipe(Path(__file__).with_name("openmp.cpp"), Options())
 _TO_IR = ("-S", "-emit-llvm", "-o", "-")
 
 
@@ -126,6 +127,10 @@ def link_in(
 
 def calls_mpi(units: Sequence[HostUnit]) -> bool:
     return any(re.match("P?MPIX?_", name) for unit in units for name in unit.undefined)
+
+
+def calls_openmp(units: Sequence[HostUnit]) -> bool:
+    return any(name.startswith(("__kmpc_", "omp_")) for unit in units for name in unit.undefined)
 
 
 def _linker(units: Sequence[HostUnit], libraries: Sequence[str], frontend: Frontend) -> list[str]:

@@ -37,6 +37,10 @@ class HostCode:
         self._compile = partial(build.compile_unit, frontend=self._frontend, cache=runtime.cache)
         compiles = (partial(self._compile, recipe) for recipe in (*recipes, build.SUPPORT))
         self._units = history.run_together(compiles)
+        if build.calls_openmp(self._units):
+            self._libraries.append("-fopenmp" if toolchain.real_hip else "-lgomp")
+            if not toolchain.real_hip:
+                self._units.append(history.run(partial(self._compile, build.OPENMP)))
         self.functions = {
             recipe: unit.functions for recipe, unit in zip(recipes, self._units, strict=False)
         }

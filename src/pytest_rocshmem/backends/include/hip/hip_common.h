@@ -4,6 +4,10 @@
 // a reserved one: `__x`, `_Tp`, `_HIP_MACRO`, and the namespace `__hip`.
 #pragma once
 
+#ifndef __cplusplus
+#error "HIP's headers are C++ here. Include one in the .c file itself, to compile it as C++."
+#endif
+
 #include "hip_version.h"
 
 #ifdef __HIP__
