@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
+from warnings import WarningMessage
 
 import pytest
 
@@ -22,6 +24,7 @@ _SETTINGS = (
     *("pes", "backend", "check", "allow", "timeout"),
     *("wave_size", "heap_size", "mpiexec", "cache_dir"),
 )
+_OWN_FRAME = rf" at {re.escape(program.__file__)}:\d+ in \w+"
 _FOLDER_FLAGS = ("-I", "-L", "-isystem")
 _QUIET = "-qq", "-s", "-rN", "--tb=short", "--disable-warnings", "-oconsole_output_style=classic"
 # Away from any project's configuration, and from the plugins that only make the start slower.
@@ -83,8 +86,12 @@ class _Outcome:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:
-            print(report.longreprtext, file=sys.stderr)
+            print(re.sub(_OWN_FRAME, "", report.longreprtext), file=sys.stderr)
             self.statuses += program.statuses_in(report)
+
+    def pytest_warning_recorded(self, warning_message: WarningMessage) -> None:
+        place = f"{warning_message.filename}:{warning_message.lineno}"
+        print(f"{place}: warning: {warning_message.message}", file=sys.stderr)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self) -> tuple[str, str, str]:

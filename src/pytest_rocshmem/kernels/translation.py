@@ -154,8 +154,10 @@ def _run(recipe: Recipe, frontend: Frontend, addition: str | None, work: Path, *
     text = include_line(file) + (f'extern "C" {{ {addition} }}\n' if addition else "")
     unit = write_source(work / "unit.hip", text)
     run = frontend.run_as_c if recipe.is_c else frontend.run
+    # Clang 19's driver does not pass it on when it compiles only for the host.
+    naming = f"-cuid={recipe.unit}", "-Xclang", f"-cuid={recipe.unit}"
     try:
-        return run(unit, recipe.options, f"-cuid={recipe.unit}", *flags)
+        return run(unit, recipe.options, *naming, *flags)
     except CompileError as error:
         raise CompileError(
             re.sub(r"In file included from .*/unit\.hip:1:\n", "", str(error))

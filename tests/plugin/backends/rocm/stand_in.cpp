@@ -3,13 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <tuple>
+
 // layout.hpp is written by the test, from what hip-python itself says about HIP's ABI.
 #include "layout.hpp"
+
+struct Extents {
+  unsigned x, y, z;
+};
 
 namespace {
 
 constexpr int invalid_value = 1, no_device = 100, gpus = 3;
 int current = -1;
+
+std::tuple<Extents, Extents, size_t, void*> configuration;
 
 template <class T> void set(char* properties, size_t offset, const T& value) {
   memcpy(properties + offset, &value, sizeof value);
@@ -56,6 +64,18 @@ int hipFuncGetAttribute(int* value, int attribute, void*) {
 
 int hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int, size_t) {
   *blocks = 1;
+  return 0;
+}
+
+int hipGetLastError() { return 0; }
+
+int __hipPushCallConfiguration(Extents grid, Extents block, size_t shared_bytes, void* stream) {
+  configuration = {grid, block, shared_bytes, stream};
+  return 0;
+}
+
+int __hipPopCallConfiguration(Extents* grid, Extents* block, size_t* shared_bytes, void** stream) {
+  std::tie(*grid, *block, *shared_bytes, *stream) = configuration;
   return 0;
 }
 

@@ -12,22 +12,22 @@ from pytest_rocshmem.backends.cpu.toolchain import CpuToolchain
 from pytest_rocshmem.compiler import ir
 from pytest_rocshmem.compiler.cache import Cache
 from pytest_rocshmem.compiler.declarations import KernelDeclaration, find_kernels
-from pytest_rocshmem.compiler.frontend import Options
+from pytest_rocshmem.compiler.frontend import PORTABLE_MACRO, Options
 from pytest_rocshmem.compiler.tools import run_compiler, run_tool, write_source
 from pytest_rocshmem.errors import CompileError
 
 # What librocshmem.a would bring. Only the host library's copy is set, as in rocSHMEM.
 PROXY = "_ZN8rocshmem20device_backend_proxyE"
-ROCMS_OWN = ("--rocm-path", "--offload-", "-isystem", "-cuid", "-O3", "-fPIC")
+ROCMS_OWN = ("--rocm-path", "--offload-", "-isystem", "-O3", "-fPIC")
 
 
-def compile_for_device(toolchain, arguments, notes):
+def compile_one_side(frontend, options, arguments, notes):
     *flags, _, _, unit = (word for word in arguments if not word.startswith(ROCMS_OWN))
     if "-v" in flags:
-        command = [*toolchain.frontend.command(*flags), unit]
+        command = [*frontend.command(*flags), unit]
         sys.stderr.buffer.write(run_tool(command, Path.cwd()).stderr)
         return
-    text = toolchain.frontend.run(Path(unit), Options(), *flags)
+    text = frontend.run(Path(unit), options, *flags)
     # The link gets IR without types, so the kernels' parameters go there another way.
     for kernel in find_kernels(ir.Module(text)) if "-emit-llvm" in flags else ():
         (notes / kernel.symbol).write_text(json.dumps(kernel))
@@ -55,14 +55,25 @@ def link_shim(toolchain, work):
 def main(cache, *arguments):
     if arguments == ("--version",):
         print("stand-in clang")
-    if "--offload-device-only" not in arguments and "--hip-link" not in arguments:
+    sides = "--offload-device-only", "--cuda-host-only"
+    if not {*sides, "--hip-link", "-w"}.intersection(arguments):
         return
     toolchain = CpuToolchain(Cache(Path(cache)), wave_size=64, checked=False)
     work, notes = Path.cwd(), Path(os.environ["ROCM_PATH"], "kernels")
     notes.mkdir(exist_ok=True)
     if "--offload-device-only" in arguments:
-        compile_for_device(toolchain, arguments, notes)
+        compile_one_side(toolchain.frontend, Options(), arguments, notes)
         return
+    if "--cuda-host-only" in arguments:
+        as_on_rocm = Options(flags=[f"-U{PORTABLE_MACRO}"])
+        compile_one_side(toolchain.host_frontend, as_on_rocm, arguments, notes)
+        return
+    if "-w" in arguments:  # the host half's IR is compiled or linked
+        hip = [toolchain.runtime] * ("-shared" in arguments)
+        done = run_tool([*toolchain.frontend.driver, *arguments, *hip], work)
+        sys.stdout.buffer.write(done.stdout)
+        sys.stderr.buffer.write(done.stderr)
+        sys.exit(done.returncode)
     link_kernels(toolchain, work, notes) if "kernels.bc" in arguments else link_shim(
         toolchain, work
     )

@@ -15,7 +15,9 @@ from pytest_rocshmem.backends.rocm.toolchain import ClangToolchain
 from pytest_rocshmem.compiler.cache import Cache
 from pytest_rocshmem.compiler.frontend import Options, PortableFrontend
 from pytest_rocshmem.compiler.passes.selection import export_name
+from pytest_rocshmem.kernels import linking
 from pytest_rocshmem.kernels.build import batches, build
+from pytest_rocshmem.kernels.host.build import SUPPORT, compile_unit
 from pytest_rocshmem.kernels.translation import Recipe, find_templates, translate
 
 from ....element_types import for_types, named
@@ -26,11 +28,12 @@ ROOT = HERE.parents[3]
 MI300 = "gfx942:sramecc+:xnack-"
 TARGETS = {MI300: 0x4C, "gfx1100": 0x41}  # and their numbers in an ELF header
 WARNINGS = ("-Wall", "-Wextra", "-Werror")
+LIBRARY = ROOT / "examples/moe_library"
 KERNEL_FILES = sorted(
     path
     for folder in ("tests", "examples", "src/pytest_rocshmem/cli")
     for path in (ROOT / folder).rglob("*.hip")
-    if not path.is_relative_to(HERE.parents[1])
+    if not path.is_relative_to(HERE.parents[1]) and not path.is_relative_to(LIBRARY)
 )
 # Beside the default of int, the types that HIP defines as classes.
 SMALL_FLOATS = for_types(named("half bfloat16"))
@@ -81,6 +84,27 @@ def test_kernel_file_becomes_a_whole_code_object(installation, target, cache, fi
     assert translation.kernels
     built = {name.removesuffix(".kd") for name in symbols if name.endswith(".kd")}
     assert built >= {export_name(kernel.symbol) for kernel in batches(translation)[0]}
+
+
+def test_a_library_links_and_its_host_half_names_its_kernels(installation, cache):
+    toolchain = ClangToolchain(installation, MI300, cache)
+    options = Options([LIBRARY / "include"])
+    recipes = [Recipe(file, options) for file in sorted(LIBRARY.glob("src/*.hip"))]
+    parts = [translate(recipe, toolchain.frontend, cache) for recipe in recipes]
+    whole = linking.link(parts, toolchain.frontend, cache)
+    symbols = exported(build(whole, options, toolchain, cache).file)[1]
+    assert all(symbols.values())
+    assert {f"{export_name(kernel.symbol)}.kd" for kernel in whole.kernels} <= symbols.keys()
+
+    combine, support = (
+        compile_unit(recipe, toolchain.host_frontend, cache) for recipe in (recipes[0], SUPPORT)
+    )
+    [launcher] = combine.functions
+    assert list(map(str, launcher.parameters))[-1] == "hipStream_t stream"
+    assert launcher.parameters[-1].declared.special == "hipStream_t"
+    assert all(kernel.symbol.encode() in combine.file.read_bytes() for kernel in parts[0].kernels)
+    assert "hipMemcpyToSymbol" in support.defined
+    assert "hipMemcpy" in support.undefined
 
 
 @pytest.fixture

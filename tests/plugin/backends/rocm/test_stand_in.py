@@ -23,6 +23,13 @@ __global__ void read_proxy(long* out) {
 }
 
 __global__ void fail() { assert(threadIdx.x > 0); }
+
+__device__ int addend;
+__global__ void add(int* out) { *out += addend; }
+void launch(int* out, int amount, hipStream_t stream) {
+  if (amount) (void)hipMemcpyToSymbol(addend, &amount, sizeof amount);
+  add<<<1, 1, 0, stream>>>(out);
+}
 """
 
 TESTS = """
@@ -79,6 +86,14 @@ def test_blocking_calls_on_gda_avoid_the_hosts_own(pe, symmetric):
     pe.quiet()
     np.testing.assert_array_equal([dest, source], [[pe.prev + 1] * 8, [pe.rank + 1] * 8])
 
+def test_launchers_and_graphs(device, stream, kernels):
+    module, out = kernels.load("ring.hip"), device.zeros(1, np.int32)
+    module.launch(out, 5, stream)
+    with stream.capture() as graph:
+        module.launch(out, 0, stream)
+    graph.launch(stream)
+    assert (int(out), int(module.addend)) == (10, 5)
+
 def test_errors(device, stream, kernels):
     with pytest.raises(MemoryError):
         device.empty(1 << 50, np.uint8)
@@ -109,7 +124,7 @@ def test_kernels_streams_handles_and_faults(on_stand_in):
     on_stand_in.tests(TESTS)
     on_stand_in.environment["ROCSHMEM_BOOTSTRAP_TIMEOUT"] = "9"
     result = on_stand_in.run("--rocshmem-backend=rocm")
-    result.assert_outcomes(passed=6, failed=1)
+    result.assert_outcomes(passed=7, failed=1)
     assert "hipErrorLaunchFailure" in result.cases["test_errors"].message
     assert "Stand-in (gfx942:sramecc+:xnack-)" in result.text
     assert "rocSHMEM 3.5.0" in result.text
