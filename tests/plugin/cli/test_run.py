@@ -52,6 +52,14 @@ def test_one_pe_that_exits_ends_the_run_with_its_status(run):
     assert re.search(r"rocshmem_malloc at .*program.cpp:\d+: every PE must", done.stderr)
 
 
+def test_a_thread_that_exits_after_an_error_shows_both(run):
+    done = run(
+        "-n", 1, RING.with_name("plain.c"), RING.with_name("openmp.cpp"), "-fopenmp", "--", 1
+    )
+    assert done.returncode
+    assert re.search(r"is not offered.*\na thread of the host code called exit\(5\)", done.stderr)
+
+
 def test_a_missing_file_is_named(run):
     done = run("absent.cpp")
     assert (done.returncode, "there is no file" in done.stderr) == (2, True)

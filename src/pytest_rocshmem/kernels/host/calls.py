@@ -23,7 +23,7 @@ from ..device_code import DeviceCode
 from .launches import Launches
 from .leaks import MAKERS, RELEASERS, Leaks
 from .portable import Portable
-from .process import Ended, Process
+from .process import ENDINGS, Ended, Process
 from .words import Failure, Site, load_text
 
 __tracebackhide__ = True
@@ -63,6 +63,8 @@ class HostCalls:
         if not self._has_real_hip:
             self._providers.append(Portable(runtime, self.process, self.site))
         self._handlers: dict[int, tuple[str, Callable[..., Any]]] = {}  # by the symbol's address
+        # A parallel region cannot be left from within, since its other threads would stay there.
+        self.openmp_level: Callable[[], int] = int
         # These two are by thread.
         self._last_errors: dict[int, Failure] = {}
         self._called: dict[int, str] = {}
@@ -89,24 +91,27 @@ class HostCalls:
     def forward(self, symbol: int, words: Any, count: int, caller: int, result: Any) -> bool:
         name = ""
         try:
-            if self._ending:  # another thread has failed
-                raise self._ending
             self.site.address = caller or 0
             if symbol not in self._handlers:
                 self._handlers[symbol] = self._find(load_text(symbol), count)
             name, handler = self._handlers[symbol]
+            if self._ending and name not in ENDINGS:  # another thread has failed
+                raise self._ending
             result[0] = handler(*words[:count]) or 0
         except Failure as failure:
             self._note(failure, is_unseen=name == UNCHECKED_LAUNCH)
             result[0] = failure.status
         except BaseException as error:
-            if isinstance(error, Ended) and threading.get_ident() not in self._called:
-                print(f"a thread of the host code {error}", file=sys.stderr, flush=True)
+            can_leave = threading.get_ident() in self._called and not self.openmp_level()
+            if isinstance(error, Ended) and not can_leave:
+                cause = f"{self._ending}\n" if self._ending else ""
+                print(f"{cause}a thread of the host code {error}", file=sys.stderr, flush=True)
                 os._exit(error.status or 1)
-            if isinstance(error, PeerLeft | MisuseError) and not self._runtime.device.faulted:
+            is_new = not (self._ending or self._runtime.device.faulted)
+            if isinstance(error, PeerLeft | MisuseError) and is_new:
                 error.args = (f"{name} at {self.site}: {error}",)
-            self._ending, result[0] = error, _UNKNOWN
-            return False
+            self._ending, result[0] = self._ending or error, _UNKNOWN
+            return not can_leave
         return True
 
     def _note(self, failure: Failure, is_unseen: bool) -> None:

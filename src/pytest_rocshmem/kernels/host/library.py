@@ -47,6 +47,7 @@ class Caller:
 
     def __init__(self, copy: Copy, calls: HostCalls) -> None:
         self.calls, self._symbols = calls, copy.symbols
+        calls.openmp_level = getattr(copy.symbols, "omp_get_level", int)
         self._guard = self._function("guard", c_char_p, c_void_p, c_void_p, c_void_p, c_void_p)
         self.make_string = self._function("make_string", None, c_void_p, c_char_p, c_size_t)
         self._read_string = self._function("read_string", c_void_p, c_void_p, c_void_p)

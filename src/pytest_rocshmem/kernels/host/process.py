@@ -25,6 +25,10 @@ __tracebackhide__ = True
 _ALIGNMENT = 256  # that every backend's heap gives
 _WITH_UNIQUE_ID, _COMMUNICATOR_AT = 1, 136  # in a rocshmem_init_attr_t
 _ABORTED = 134
+ENDINGS = {  # the calls that must not return
+    *("exit", "Exit", "quick_exit", "abort", "terminate", "assert_fail"),
+    *("MPI_Abort", "rocshmem_global_exit"),
+}
 
 
 class Ended(HostCodeError):

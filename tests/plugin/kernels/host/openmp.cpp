@@ -59,7 +59,15 @@ int regions() {
   return 0;
 }
 
-int main() {
+void fail_in_a_region(bool gives_up) {
+  size_t size;
+#pragma omp parallel num_threads(2)
+#pragma omp master
+  if (hipDeviceGetLimit(&size, hipLimitStackSize) && gives_up) exit(5);
+}
+
+int main(int count, char**) {
+  if (count > 1) fail_in_a_region(true);
   int *total, *amounts = squares(4), result;
   hipMalloc(&total, sizeof(int));
   hipMemset(total, 0, sizeof(int));

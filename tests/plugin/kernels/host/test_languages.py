@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_rocshmem import UnknownKernelError
+from pytest_rocshmem import HostCodeError, UnknownKernelError
 
 
 @pytest.fixture
@@ -20,6 +20,12 @@ def test_openmp_threads_meet_and_take_turns(program):
 
 def test_openmp_threads_launch_kernels_in_a_program_that_runs_again(program):
     assert [program.main() for _ in range(3)] == [0 + 1 + 4 + 9] * 3
+
+
+def test_an_error_within_a_parallel_region_leaves_openmp_working(program):
+    with pytest.raises(HostCodeError, match="hipDeviceGetLimit is not offered"):
+        program.fail_in_a_region(False)
+    assert program.regions() == 0
 
 
 def test_a_c_file_is_compiled_as_c(kernels):
