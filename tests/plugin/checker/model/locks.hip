@@ -41,6 +41,26 @@ PAIR(write_before_the_lock_is_taken, "data race", "two workgroups|while the lock
   LOCKED(flags, seen[B] = B ? data[0] : 0);  // <-
 }
 
+PAIR(one_workgroup_does_not_acquire, "data race", "no acquire|after an acquire", grid=2, block=128) {
+  if (T == 0) TAKE(flags);
+  __syncthreads();
+  if (B == 1 || !bug) __threadfence();
+  data[T] = B + 1;  // <-
+  __syncthreads();
+  if (T == 0) __threadfence(), GIVE(flags);
+}
+
+PAIR(workgroup_writes_after_the_lock_is_given_back, "data race", "Nothing orders|no release|could come in the other order", grid=2, block=128, turns=3) {
+  if (T == 0) TAKE(flags);
+  if (T == 0) __threadfence();
+  __syncthreads();
+  if (T == 100) seen[B] = data[0];  // <-
+  __syncthreads();
+  if (T == 0) __threadfence(), GIVE(flags);
+  __syncthreads();
+  if (B == 0 && T == 70) data[!bug] = 1;  // <-
+}
+
 PAIR(one_pe_does_not_quiet, "undelivered put", "nothing completes|needs a release", pes=2) {
   while (rocshmem_int_atomic_compare_swap(flags, 0, 1, 0) != 0) {}
   rocshmem_int_p(data, ME + 1, 1);  // <-
@@ -55,6 +75,19 @@ CORRECT(last_holder_reads_what_all_wrote_outside, grid=4, turns=4) {
   int count;
   LOCKED(flags, count = ++data[N]);
   if (count == 4) seen[0] = data[0] + data[1] + data[2] + data[3];
+}
+
+CORRECT(one_wave_counts_for_its_workgroup, grid=3, block=128, turns=3) {
+  __shared__ int count;
+  data[B * N + T] = 1;
+  if (T == 0) TAKE(flags);
+  if (T == 0) __threadfence();
+  __syncthreads();
+  if (T == 100) count = ++data[3 * N];
+  __syncthreads();
+  if (count == 3) seen[T] = data[T] + data[N + T] + data[2 * N + T];
+  __syncthreads();
+  if (T == 127) __threadfence(), GIVE(flags);
 }
 
 CORRECT(holders_count_by_an_atomic, grid=4, turns=4) {

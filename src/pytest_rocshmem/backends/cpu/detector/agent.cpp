@@ -72,17 +72,17 @@ void Agent::tick(Wave& wave) { set_time(wave, next_time()); }
 
 void Agent::tick_all_waves() {
   const Time now = next_time();
-  for (unsigned i = 0; i < wave_count; ++i) set_time(waves[i], now), waves[i].hold.reset();
+  for (unsigned i = 0; i < wave_count; ++i) set_time(waves[i], now);
+}
+
+void Agent::end_holds() {
+  for (unsigned i = 0; i < wave_count; ++i) waves[i].hold.reset();
 }
 
 void Agent::meet_at_barrier() {
   Mind& first = waves[0];
-  for (unsigned i = 1; i < wave_count; ++i) {
-    if (first.is(waves[i])) continue;
-    first.known |= waves[i].known;
-    first.released |= waves[i].released;
-    first.seen |= waves[i].seen;
-  }
+  for (unsigned i = 1; i < wave_count; ++i)
+    if (!first.is(waves[i])) first |= waves[i];
   for (unsigned i = 1; i < wave_count; ++i)
     if (!first.is(waves[i])) static_cast<Mind&>(waves[i]) = first;
   tick_all_waves();

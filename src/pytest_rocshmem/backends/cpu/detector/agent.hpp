@@ -69,6 +69,8 @@ class Agent {
   void tick(Wave&);
   void tick_all_waves();
   void meet_at_barrier();
+  void end_holds();
+  Time last_time() const { return time; }
 
   // All that the wave knows, with its own past.
   Knowledge publish(Wave&);

@@ -16,8 +16,8 @@ struct Section {
   Word stamp = 0;                                          // of the taking
   size_t taking = 0, giving = 0;                           // updates of the flag
   Time acquired[5] = {never, never, never, never, never};  // for each Reach
-  Time end = never;
-  size_t first_of_launch = 0;  // of the sections in a row that its launch has had
+  Time begin = 0, end = never;  // the wave's accesses between these are in it
+  size_t first_of_launch = 0;   // of the sections in a row that its launch has had
 };
 
 // A wave holds what may turn out to be a lock, or is trying to take it.
@@ -46,6 +46,7 @@ struct Hold {
   const Flag* flag = nullptr;
   uint64_t free_value = 0, changes = 0;
   Section section;
+  bool is_of_workgroup = false;        // after a barrier, all its waves hold the lock
   std::optional<Pair> first_reliance;  // on what the lock has told
 };
 

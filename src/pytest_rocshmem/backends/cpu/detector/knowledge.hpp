@@ -89,6 +89,12 @@ struct Mind {
   Releases released;  // what a relaxed atomic would hand on
   Releases seen;      // what relaxed atomics have brought, for an acquire to take
 
+  Mind& operator|=(const Mind& other) {
+    known |= other.known;
+    released |= other.released;
+    seen |= other.seen;
+    return *this;
+  }
   bool is(const Mind& other) const {
     return known.is(other.known) && released.is(other.released) && seen.is(other.seen);
   }

@@ -64,9 +64,8 @@ const char* missing_in_other_order(const Actor& actor, const Flag& flag, const H
   return released ? nullptr : "release in lock";
 }
 
-std::optional<Race> judge_other_order(const Actor& actor, Flag& flag) {
+std::optional<Race> judge_other_order(const Actor& actor, Flag& flag, const Hold::Pair& pair) {
   const Hold& hold = *actor.wave.hold;
-  const Hold::Pair& pair = *hold.first_reliance;
   const char* missing = pair.may_repeat ? nullptr : missing_in_other_order(actor, flag, pair);
   if (!missing || holds(hold.before.known, pair.earlier) ||
       holds(actor.agent.heard(hold.before.seen | certain_lesson(actor, flag)), pair.earlier))
@@ -86,42 +85,85 @@ Knowledge own_doing(const Knowledge& known, int lock_pe) {
   return kept;
 }
 
-void forget_lesson(const Actor& actor, Flag& flag) {
-  Wave& wave = actor.wave;
+void forget_lesson(Agent& agent, Wave& wave, const Releases& certain, int lock_pe) {
   const Hold hold = *wave.hold;
-  const Releases certain = certain_lesson(actor, flag);
   wave.forgotten = wave.known;
-  wave.known = hold.before.known | own_doing(wave.known, flag.pe) | certain.inner(to_any_observer);
+  wave.known = hold.before.known | own_doing(wave.known, lock_pe) | certain.inner(to_any_observer);
   wave.seen = hold.before.seen | certain;
   wave.last_run = 0;
-  actor.agent.acquire(wave, hold.fenced);
+  agent.acquire(wave, hold.fenced);
   for (const Reach reach : {Reach::workgroup, Reach::agent, Reach::system})
-    if (hold.section.acquired[size_t(reach)] != never) actor.agent.acquire(wave, reach, certain);
+    if (hold.section.acquired[size_t(reach)] != never) agent.acquire(wave, reach, certain);
 }
 
-std::optional<Race> end_section(const Actor& actor, Flag& flag) {
-  const Hold& hold = *actor.wave.hold;
-  if (!flag.sections || flag.sections->changes != flag.changes - 2)
-    flag.sections.reset(new Flag::Sections{{}, hold.last_free, 0, {}, {}});
-  Section section = hold.section;
-  section.end = time_of(actor.wave.now);
-  section.giving = flag.updates.size() - 1;
-  std::optional<Race> race;
+// The waves that hold a lock with this one. None, if one of them has done what ends a section.
+std::vector<Wave*> holders_with(Agent& agent, Wave& one) {
+  if (!one.hold->is_of_workgroup) return {&one};
+  std::vector<Wave*> all;
+  for (Wave* wave = agent.waves; wave != agent.waves + agent.wave_count; ++wave) {
+    if (!wave->hold || !wave->hold->is_of_workgroup) return {};
+    all.push_back(wave);
+  }
+  return all;
+}
+
+void add_section(const Actor& actor, Flag& flag, const Wave& wave) {
   Flag::Sections& sections = *flag.sections;
-  if (hold.first_reliance) race = judge_other_order(actor, flag);
-  else if (!sections.in_order.empty()) forget_lesson(actor, flag);
+  Section section = wave.hold->section;
+  section.end = &wave == &actor.wave ? time_of(wave.now) : actor.agent.barrier;
+  section.giving = flag.updates.size() - 1;
   const size_t number = sections.in_order.size();
   const bool continues = number && is_of_launch(sections.in_order.back().stamp, actor.agent);
   section.first_of_launch = continues ? sections.in_order.back().first_of_launch : number;
-  sections
-      .by_wave[{key_of_unit(actor.agent.group, wave_of(section.stamp)), time_of(section.stamp)}] =
-      number;
+  sections.by_wave[{key_of_unit(actor.agent.group, wave_of(wave.now)), section.begin}] = number;
   sections.in_order.push_back(section);
   sections.changes = flag.changes;
+}
+
+std::optional<Race> end_section(const Actor& actor, Flag& flag) {
+  const std::vector<Wave*> holders = holders_with(actor.agent, actor.wave);
+  if (!flag.sections || flag.sections->changes != flag.changes - 2)
+    flag.sections.reset(new Flag::Sections{{}, actor.wave.hold->last_free, 0, {}, {}});
+  std::optional<Race> race;
+  const auto relying = std::find_if(holders.begin(), holders.end(),
+                                    [](Wave* wave) { return wave->hold->first_reliance; });
+  if (relying != holders.end()) {
+    race = judge_other_order(actor, flag, *(*relying)->hold->first_reliance);
+  } else if (!flag.sections->in_order.empty()) {
+    const Releases certain = certain_lesson(actor, flag);
+    for (Wave* wave : holders) forget_lesson(actor.agent, *wave, certain, flag.pe);
+  }
+  for (Wave* wave : holders) add_section(actor, flag, *wave), wave->hold.reset();
   return race;
 }
 
 }  // namespace
+
+void share_lock(Agent& agent) {
+  Wave *const begin = agent.waves, *const end = begin + agent.wave_count;
+  Wave* const holder =
+      std::find_if(begin, end, [](const Wave& wave) { return wave.hold && wave.hold->is_taken(); });
+  if (holder == end || holders_with(agent, *holder).empty()) return agent.end_holds();
+  Hold shared = *holder->hold;
+  for (const Wave* wave = begin; wave != end; ++wave) {
+    if (!shared.is_of_workgroup) {
+      if (wave != holder) shared.before |= *wave;
+      continue;
+    }
+    if (!shared.first_reliance) shared.first_reliance = wave->hold->first_reliance;
+    shared.fenced = max(shared.fenced, wave->hold->fenced);
+    for (size_t i = 0; i < std::size(shared.section.acquired); ++i)
+      shared.section.acquired[i] = min(shared.section.acquired[i], wave->hold->section.acquired[i]);
+  }
+  for (Wave* wave = begin; wave != end; ++wave) {
+    Section own = shared.section;
+    if (shared.is_of_workgroup) own.begin = wave->hold->section.begin;
+    else if (wave != holder) own.begin = agent.last_time();
+    wave->hold = shared;
+    wave->hold->section = own;
+    wave->hold->is_of_workgroup = true;
+  }
+}
 
 void note_access_near_lock(const Actor& actor, const Access& access) {
   std::optional<Hold>& hold = actor.wave.hold;
@@ -143,6 +185,7 @@ std::optional<Race> note_change(const Actor& actor, const Access& access, Flag& 
     hold->free_value = old_value;
     hold->changes = flag.changes;
     hold->section.stamp = actor.stamp();
+    hold->section.begin = time_of(actor.wave.now);
     hold->section.taking = flag.updates.size() - 1;
     if (access.how.acquires) hold->note_acquire(access.how.reach, time_of(actor.wave.now));
     return {};

@@ -8,7 +8,8 @@
 //   section and after an acquire, and this section must end with a release.
 // - If there is none, the wave forgets what the lock told it, when it gives the lock back.
 //
-// A section that communicates in any other way might not be free to move, and counts as none.
+// A barrier brings the whole workgroup into a section. One that communicates in any other way might
+// not be free to move, and counts as none.
 #pragma once
 
 #include "findings.hpp"
@@ -17,6 +18,8 @@ namespace pytest_rocshmem::detector {
 
 // Before any access is judged.
 void note_access_near_lock(const Actor&, const Access&);
+// Before the waves meet at a barrier.
+void share_lock(Agent&);
 // The actor's update has changed the flag's value. Returns a race, if that has shown one.
 std::optional<Race> note_change(const Actor&, const Access&, Flag&, uint64_t old_value);
 

@@ -1,7 +1,7 @@
 // The events by which the threads of kernels, and rocSHMEM's calls, order accesses.
 #include "../runtime/teams.hpp"
 #include "agent.hpp"
-#include "findings.hpp"
+#include "locks.hpp"
 #include "synchronization.hpp"
 
 namespace pytest_rocshmem::detector {
@@ -54,7 +54,10 @@ void wave_stepped() {
   actor.agent.tick(actor.wave);
 }
 
-void workgroup_met() { own_agent->meet_at_barrier(); }
+void workgroup_met() {
+  share_lock(*own_agent);
+  own_agent->meet_at_barrier();
+}
 
 void fence(How how) {
   const Actor actor;
@@ -91,6 +94,7 @@ void grid_departs() {
 void group_call_begins(Scope scope) {
   if (scope == Scope::wave) return wave_stepped();
   own_agent->tick_all_waves();
+  own_agent->end_holds();
   own_agent->in_group_call = true;
 }
 
