@@ -59,7 +59,8 @@ __global__ void meet(int* out, int* values, int* count) {
 
 // Workgroups take turns at a lock, and none of them depends on another.
 __global__ void take_turns(int* out, int* lock) {
-  while (atomicCAS(lock, 0, 1) != 0) {}
+  while (atomicCAS(lock, 0, 1) != 0) {
+  }
   __threadfence();
   out[blockIdx.x] = 1;
   __threadfence();
