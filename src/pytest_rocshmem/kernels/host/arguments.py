@@ -14,6 +14,7 @@ import numpy as np
 from mpi4py import MPI
 
 from ...compiler.host.functions import HostDeclaration, HostType
+from ...shmem.array import Array
 from ...shmem.runtime import Runtime
 from ...shmem.stream import Event, handle_of
 from ..kernel import extents
@@ -124,6 +125,13 @@ class Conversion:
         return ctypes.addressof(buffer)
 
 
+def quick_conversion(declared: HostType) -> dict[type, Callable[[Any, Runtime], bytes]]:
+    """By the value's type, for the values that are converted just as for a kernel."""
+    if declared.is_reference or declared.special:
+        return {}
+    return dict.fromkeys((Array, int, float, bool, dict), Parameter.of(declared.type).convert)
+
+
 def result_reader(declared: HostDeclaration, caller: Caller) -> Callable[[int], Any]:
     """Gives what makes a Python value of the result at an address."""
     __tracebackhide__ = True
@@ -141,7 +149,6 @@ def result_reader(declared: HostDeclaration, caller: Caller) -> Callable[[int], 
         return text
 
     def value(address: int) -> Any:
-        dtype = dtype_of_type(result.type)
         element = np.frombuffer(bytearray(ctypes.string_at(address, dtype.itemsize)), dtype)[0]
         return element if dtype.names or dtype.shape else element.item()
 
@@ -154,7 +161,10 @@ def result_reader(declared: HostDeclaration, caller: Caller) -> Callable[[int], 
             f"{declared.name} returns {result.spelled}, which Python cannot take. Call it from a "
             "function of your own that returns a number, a string, a plain struct or a pointer."
         )
-    return value if result.type.element != "void" else lambda address: None
+    if result.type.element == "void":
+        return lambda address: None
+    dtype = dtype_of_type(result.type)
+    return value
 
 
 def _cannot_supply() -> TypeError:

@@ -109,8 +109,9 @@ class HostCode:
         runtime.refuse_while_recording("a program")
         name = Path(main.place.rpartition(":")[0]).with_suffix("")
         words = [one if isinstance(one, bytes | os.PathLike) else str(one) for one in arguments]
-        environment = [f"{key}={value}" for key, value in os.environ.items()]
-        given = (1 + len(words), [name, *words], environment)[: len(main.parameters)]
+        given: list[object] = [1 + len(words), [name, *words]][: len(main.parameters)]
+        if len(main.parameters) > 2:
+            given.append([f"{key}={value}" for key, value in os.environ.items()])
         status = None
         try:
             self._device.homes.reset()

@@ -9,7 +9,7 @@ from typing import Any
 from ...compiler.host.entries import ALIGNMENT, offsets
 from ...compiler.host.functions import HostDeclaration
 from ...shmem.runtime import Runtime
-from .arguments import Conversion, result_reader
+from .arguments import Conversion, quick_conversion, result_reader
 from .library import Caller
 
 
@@ -22,6 +22,7 @@ class HostFunction:
         self._entry, self._caller, self._runtime = entry, caller, runtime
         *self._offsets, self._result_at = offsets(declared)
         self._room = self._result_at + declared.result.type.size + 2 * ALIGNMENT
+        self._quick = [quick_conversion(one.declared) for one in self._parameters]
         self._read_result = result_reader(declared, caller)
 
     def __repr__(self) -> str:
@@ -37,9 +38,12 @@ class HostFunction:
             conversion = Conversion(self._runtime, self._caller, held)
             for index, parameter in enumerate(self._parameters):
                 try:
-                    conversion.place(
-                        parameter.declared, values[index], start + self._offsets[index]
-                    )
+                    value, at = values[index], start + self._offsets[index]
+                    if convert := self._quick[index].get(type(value)):
+                        content = convert(value, self._runtime)
+                        ctypes.memmove(at, content, len(content))
+                    else:
+                        conversion.place(parameter.declared, value, at)
                 except (TypeError, ValueError, OverflowError) as error:
                     raise type(error)(
                         f"argument {index + 1} of {self.name} ({parameter}): {error}"

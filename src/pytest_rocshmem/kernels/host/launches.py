@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ...compiler.tools import demangled
 from ...errors import HostCodeError
 from ...shmem.runtime import Runtime
@@ -20,6 +22,7 @@ class Launches:
         self._code, self._runtime = device_code, runtime
         self._kernels: dict[int, str] = {}
         self._variables: dict[int, str] = {}
+        self._checked = lru_cache(self._check)  # a loop launches the same again and again
         self._launchers = {
             False: runtime.shim.native("hipModuleLaunchKernel", 11),
             True: runtime.shim.native("hipModuleLaunchCooperativeKernel", 11),
@@ -66,16 +69,20 @@ class Launches:
         return self._code.kernel(symbol)
 
     def hipLaunchKernel(self, *words: int, cooperative: bool = False) -> int:
-        handle, grid_xy, grid_z, block_xy, block_z, arguments, shared_bytes, stream = words
+        *shape, arguments, shared_bytes, stream = words
+        launch = self._checked(*shape, shared_bytes, cooperative)
+        return int(self._launchers[cooperative](*launch, stream, arguments, None))
+
+    def _check(self, *words: int) -> tuple[int, ...]:
+        handle, grid_xy, grid_z, block_xy, block_z, shared_bytes, cooperative = words
         kernel, shared_bytes = self._kernel(handle), unsigned(shared_bytes)
         grid, block = _dim3(grid_xy, grid_z), _dim3(block_xy, block_z)
         try:
-            kernel.check_launch(grid, block, shared_bytes, cooperative)
+            kernel.check_launch(grid, block, shared_bytes, bool(cooperative))
         except ValueError as error:
             status = _TOO_LARGE if isinstance(error, TooManyWorkgroups) else _INVALID_CONFIGURATION
             raise Failure(status, f"launching {kernel.name}: {error}") from None
-        launch = self._launchers[cooperative]
-        return int(launch(kernel.function, *grid, *block, shared_bytes, stream, arguments, None))
+        return kernel.function, *grid, *block, shared_bytes
 
     hipLaunchUnchecked = hipLaunchKernel
 
