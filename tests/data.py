@@ -22,18 +22,22 @@ def untouched(count, dtype=np.uint8):
     return np.full(count * np.dtype(dtype).itemsize, UNTOUCHED, np.uint8).view(dtype)
 
 
-def assert_same(pe, actual, expected, what="the data"):
-    """Compare bit for bit, and say briefly where they differ."""
+def assert_same(pe, actual, expected, what="the data", array=None):
+    """Compare bit for bit, and say briefly where they differ. `actual` is a copy of `array`."""
     __tracebackhide__ = True
+    array = actual if array is None else array
     actual = np.ascontiguousarray(actual)
     expected = np.broadcast_to(np.asarray(expected, actual.dtype), actual.shape)
     bits = f"u{actual.itemsize}"
     bad = (actual.view(bits) != expected.view(bits)).ravel()
     if bad.any():
         first = int(bad.argmax())
+        knows_writer = hasattr(array, "last_writer")
+        writer = knows_writer and array.last_writer(np.unravel_index(first, array.shape))
         raise AssertionError(
             f"PE {pe.rank}: {what} is wrong in {np.count_nonzero(bad)} of {bad.size} elements. "
             f"The first is at index {first}: {actual.flat[first]}, not {expected.flat[first]}."
+            + (f" It was last changed by {writer}." if writer else "")
         )
 
 
@@ -63,12 +67,14 @@ class Guarded:
 
     def _check_guards(self, whole):
         __tracebackhide__ = True
-        assert_same(self._pe, whole[: self._inside.start], UNTOUCHED, "the guard before dest")
-        assert_same(self._pe, whole[self._inside.stop :], UNTOUCHED, "the guard after dest")
+        guards = {"before": slice(self._inside.start), "after": slice(self._inside.stop, None)}
+        for side, guard in guards.items():
+            what = f"the guard {side} dest"
+            assert_same(self._pe, whole[guard], UNTOUCHED, what, self.whole[guard])
 
     def assert_holds(self, expected, what="dest"):
         __tracebackhide__ = True
-        assert_same(self._pe, self.read(), np.ravel(expected), what)
+        assert_same(self._pe, self.read(), np.ravel(expected), what, self.array)
 
     def assert_untouched(self):
         __tracebackhide__ = True

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..checker.allowing import Allowance
     from ..checker.locations import Line
     from ..checker.places import ArrayFinder
+    from ..checker.writers import Writer
     from ..compiler.cache import Cache
     from ..compiler.declarations import KernelDeclaration
     from ..compiler.driver import Plan
@@ -106,8 +107,14 @@ class Checker(Waiter):
     def invalidate(self, address: int) -> None:
         """The allocation holds only garbage."""
 
+    def expose(self, address: int) -> None:
+        """Another library may write to the allocation, unseen."""
+
     def allow(self, allowances: Sequence[Allowance]) -> None:
         pass
+
+    def last_writer(self, address: int) -> Writer | None:
+        return None
 
     def begin_test(self) -> None:
         pass

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ..checker.writers import Writer
 from . import dlpack
 from .dtypes import element_type, is_from_ml_dtypes, is_pointer
 from .layout import Layout
@@ -123,6 +124,17 @@ class Array(DeviceArray):
         self._transfer(layout, host, to_device=False)
         return host[flips] if flips else host
 
+    def last_writer(self, index: Any = ()) -> Writer | None:
+        """Who last changed that element in this test. None if the checker does not know."""
+        __tracebackhide__ = True
+        element, runtime = self[index], self.allocation.runtime
+        if element.size != 1:
+            raise IndexError(f"last_writer needs one element, and this index gives {element.size}")
+        address = element.ptr
+        runtime.refuse_while_recording("last_writer")
+        runtime.device.synchronize()
+        return runtime.library.checker.last_writer(address)
+
     def _transfer(self, layout: Layout, host: NDArray[Any], to_device: bool) -> None:
         """Never touches the gaps of a strided view, which a peer may be writing."""
         __tracebackhide__ = True
@@ -186,6 +198,7 @@ class Array(DeviceArray):
                 "an array from ipc_open cannot be shared, since its owner may free it under the "
                 "tensor; copy it with device.array()"
             )
+        own.runtime.library.checker.expose(own.address)
         axes = zip(self.shape, self.layout.strides, strict=True)
         if any(length > 1 and stride < 0 for length, stride in axes):
             raise BufferError("a reversed view cannot be shared, since torch cannot represent it")

@@ -14,6 +14,7 @@ from ...checker import findings
 from ...checker.allowing import Allowance
 from ...checker.locations import Line
 from ...checker.places import ArrayFinder
+from ...checker.writers import Writer
 from ...errors import DeviceError, MisuseError, PeerLeft
 from ..device import Bindings, Call
 from ..interface import Checker
@@ -27,6 +28,7 @@ _STICKY_ERRORS: dict[int, type[BaseException]] = {
 }
 _ANY_DIRECTION = 4
 _Judge = ctypes.CFUNCTYPE(ctypes.c_bool, c_char_p)
+_Taker = ctypes.CFUNCTYPE(None, c_char_p)
 _Classifier = ctypes.CFUNCTYPE(c_int, c_char_p)
 _Inspector = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_long, ctypes.c_uint)
 
@@ -109,6 +111,7 @@ class CpuChecker(Checker):
         self._allowances: Sequence[Allowance] = ()
         self._inspector = _Inspector(OtherThreads().could_act)
         runtime.pytest_rocshmem_set_inspector(self._inspector)
+        runtime.pytest_rocshmem_remember_writers_from_now()
         atexit.register(runtime.pytest_rocshmem_set_inspector, None)
         atexit.register(runtime.pytest_rocshmem_set_judge, None)
 
@@ -118,6 +121,9 @@ class CpuChecker(Checker):
 
     def invalidate(self, address: int) -> None:
         self._runtime.pytest_rocshmem_invalidate(c_void_p(address))
+
+    def expose(self, address: int) -> None:
+        self._runtime.pytest_rocshmem_expose(c_void_p(address))
 
     def allow(self, allowances: Sequence[Allowance]) -> None:
         self._allowances = allowances
@@ -140,7 +146,13 @@ class CpuChecker(Checker):
     def leave(self, all_came: bool) -> None:
         self._runtime.pytest_rocshmem_leave_meeting(all_came)
 
+    def last_writer(self, address: int) -> Writer | None:
+        records: list[bytes] = []
+        self._runtime.pytest_rocshmem_last_writer(c_void_p(address), _Taker(records.append))
+        return Writer.of(json.loads(os.fsdecode(records[0]))) if records else None
+
     def begin_test(self) -> None:
+        self._runtime.pytest_rocshmem_remember_writers_from_now()
         self._runtime.pytest_rocshmem_set_gave_up(False)
 
     def status(self) -> int:

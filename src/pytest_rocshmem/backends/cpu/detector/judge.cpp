@@ -281,7 +281,8 @@ void Judge::write(Page& page, size_t offset, size_t bytes, const Contents* conte
 
 void Judge::report() {
   for (const Race& race : std::exchange(races, {})) report_race(race);
-  if (unwritten_at) report_unwritten(word, place_in(object, *std::exchange(unwritten_at, {})));
+  if (unwritten_at && !object.is_exposed)
+    report_unwritten(word, place_in(object, *std::exchange(unwritten_at, {})));
 }
 
 }  // namespace pytest_rocshmem::detector

@@ -177,6 +177,10 @@ void freed(const void* address) {
 
 void invalidated(const void* address) { wipe(*nearest(address)); }
 
+void exposed(const void* address) {
+  if (Object* object = nearest(address)) object->is_exposed = true;
+}
+
 void left_local_array(const Access& access, size_t array_bytes, size_t element_bytes) {
   const Object array{{},          Memory::local,           false, job.rank, uintptr_t(access.base),
                      array_bytes, {nullptr, element_bytes}};

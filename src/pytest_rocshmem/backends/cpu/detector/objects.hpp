@@ -15,6 +15,7 @@ struct Object : Pooled {
   Page* pages = nullptr;
   size_t widest_store =
       0;  // only in __shared__ memory, whose declared type may not be its real one
+  bool is_exposed = false;
 
   bool is_allocation() const { return memory <= Memory::device; }
   bool is_private() const { return memory >= Memory::shared; }  // to a workgroup

@@ -135,8 +135,9 @@ void Watch::look() {
     return;
   }
   if (nanoseconds() - quiet_since < patience / 8) return;
-  mind_other_threads();
   if (confirmations && !all_looked_since(clock)) return;
+  // Not while any kernel runs, since asking Python on every PE would take the processor from it.
+  if (confirmations) mind_other_threads();
   clock = ++activities->clock;
   if (++confirmations < confirmations_needed || nanoseconds() - quiet_since < patience) return;
   if (!all_alone_since(quiet_since + patience / 2)) return;

@@ -35,6 +35,8 @@ void retired(const void* address);  // it may not be used, but running kernels m
 void freed(const void* address);
 // What the allocation holds is garbage, whoever wrote it.
 void invalidated(const void* address);
+// Code that makes no events, such as torch's, can write to the allocation.
+void exposed(const void* address);
 
 // Accesses
 

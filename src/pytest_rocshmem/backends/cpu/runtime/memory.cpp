@@ -96,6 +96,10 @@ Arena& device_memory() {
   return arena;
 }
 
+extern "C" EXPORT void pytest_rocshmem_expose(const void* allocation) {
+  events::exposed(allocation);
+}
+
 // Python has filled the allocation with bytes that no program may rely on.
 extern "C" EXPORT void pytest_rocshmem_invalidate(const void* allocation) {
   events::invalidated(allocation);
