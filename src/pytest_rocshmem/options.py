@@ -134,6 +134,7 @@ OPTIONS = {
         Path, None, "DIR", "where compiled kernels are kept (default ~/.cache/pytest-rocshmem)"
     ),
     "report": Option(Path, None, "FILE", "write the results and benchmarks as one HTML page"),
+    "cov": Option(Path, None, "FILE", "write the line coverage of device code as LCOV (cpu only)"),
     "sweep_sizes": Option(
         several(byte_count), None, "LIST", "the suite's benchmarks: message sizes, as in 8,1K:16M"
     ),

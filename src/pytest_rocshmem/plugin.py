@@ -39,6 +39,10 @@ def pytest_configure(config: pytest.Config) -> None:
             from .report.recorder import Recorder
 
             config.pluginmanager.register(Recorder(config, page))
+        if (lcov := options.setting(config, "cov")) and not hasattr(config, "workerinput"):
+            from .session.coverage import CoverageReport
+
+            config.pluginmanager.register(CoverageReport(config, lcov))
     config.pluginmanager.register(_Lookout(config, launch))
 
 

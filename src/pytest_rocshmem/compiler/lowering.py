@@ -67,13 +67,16 @@ def lower(
     backend: str,
     is_linked: Callable[[str], bool] = lambda name: False,
     add_steps: Callable[[ir.Module], None] = lambda module: None,
+    before_inlining: Callable[[ir.Module], None] = lambda module: None,
 ) -> Lowered:
     """`is_linked` tells whether the backend's linker may find a symbol. `add_steps` may add
-    calls that the lanes of a wave have to keep step around."""
+    calls that the lanes of a wave have to keep step around. What `before_inlining` adds has no
+    bearing on which functions are inlined."""
     command = frontend.command(f"-DWAVE_SIZE={frontend.wave_size}", *_LIBRARY_FLAGS)
     builtins.expand(module, frontend.wave_size)
     libraries = _call_builtins(module, cache, command)
     inlining.mark_small_functions(module)
+    before_inlining(module)
     module = llvm.inline(module, libraries)
     math.call_c_library(module)
     address_spaces.answer_questions(module)

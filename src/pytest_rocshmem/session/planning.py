@@ -9,6 +9,7 @@ import pytest
 
 from .. import markers, options
 from ..backends.interface import Backend
+from ..checker import coverage
 from ..runner.controller import Placement
 from ..runner.launcher import Launch
 from ..runner.pool import PoolSpec
@@ -34,6 +35,10 @@ class Planner:
     ) -> None:
         self._name, self._backend, self._launch = name, backend, launch
         self._settings = {name: options.setting(config, name) for name in options.OPTIONS}
+        if self._settings["cov"] and not backend.has_checker:
+            raise pytest.UsageError(
+                f"rocshmem: --rocshmem-cov does not work on {name}. Add --rocshmem-backend=cpu."
+            )
 
     def place(self, items: list[pytest.Item], one_pool: bool) -> dict[pytest.Item, Placement]:
         """Also reorders the items so that each pool starts once, unless their order is given."""
@@ -110,6 +115,8 @@ class Planner:
             check = own.get("check", "off") if is_benchmark else chosen["check"]
             environment[CHECK_VARIABLE] = options.CHECK_LEVELS.index(check)
             environment["PYTEST_ROCSHMEM_WAVE_SIZE"] = chosen["wave_size"]
+        if chosen["cov"]:
+            environment[coverage.VARIABLE] = coverage.folder_for(chosen["cov"])
         size = markers.pe_count(item) or mpi_plugins.rank_count(item) or default_size
         environment |= mpi_plugins.environment(item.config, size)
         variables = tuple(sorted((name, str(value)) for name, value in environment.items()))

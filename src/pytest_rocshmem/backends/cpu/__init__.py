@@ -5,8 +5,12 @@ from __future__ import annotations
 import os
 import platform
 import sys
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
+from ...checker import coverage
 from ...compiler.cache import Cache
 from ...errors import SetupError
 from .. import interface
@@ -43,10 +47,14 @@ class Backend(interface.Backend):
             raise SetupError(f"the cpu backend runs at most {_MAX_PES} PEs")
         wave_size = int(os.environ["PYTEST_ROCSHMEM_WAVE_SIZE"])
         checked = os.environ["PYTEST_ROCSHMEM_CHECK"] != "0"
-        toolchain = CpuToolchain(cache, wave_size, checked)
+        hits_folder = os.environ.get(coverage.VARIABLE)
+        toolchain = CpuToolchain(cache, wave_size, checked, covered=bool(hits_folder))
         runtime = load_library(toolchain.runtime)
         checker = CpuChecker(runtime) if checked else interface.Checker()
         calls = bindings(runtime, _MAX_RESIDENT_WORKGROUPS, lambda at: checker.find_array(at))
+        if hits_folder:
+            tables = coverage.Tables(Path(hits_folder))
+            calls = replace(calls, load_module=partial(tables.load, calls.load_module))
         return interface.Library(
             Device(calls),
             Shim(runtime),

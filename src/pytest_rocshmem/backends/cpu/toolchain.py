@@ -14,6 +14,7 @@ from ...compiler.frontend import Options, PortableFrontend
 from ...compiler.libraries import run_linker
 from ...compiler.tools import run_compiler
 from ..interface import INCLUDE, MAX_SHARED_BYTES, Linked, Toolchain
+from . import line_marks
 from .runtime_build import Compiler, build_runtime
 
 _PRIMITIVES = Path(__file__).with_name("primitives.cpp")
@@ -26,13 +27,21 @@ _SCOPES = {
 
 class CpuToolchain(Toolchain):
     def __init__(
-        self, cache: Cache, wave_size: int, checked: bool, headers: Path = INCLUDE
+        self,
+        cache: Cache,
+        wave_size: int,
+        checked: bool,
+        headers: Path = INCLUDE,
+        covered: bool = False,
     ) -> None:
         self._cache, self._checked, self._wave_size = cache, checked, wave_size
         self._compiler = Compiler.find()
         self.runtime = build_runtime(self._compiler, cache)
         self.frontend = self._frontend = PortableFrontend(cache, wave_size, headers)
         self.identity = (self.runtime, checked, _processor())
+        self._covered = covered
+        if covered:
+            self.frontend = line_marks.ListingFrontend(self._frontend)
 
     def link_plan(self, options: Options) -> Plan | None:
         libraries = options.libraries()
@@ -54,6 +63,7 @@ class CpuToolchain(Toolchain):
             from_libraries.append(name)
             return bool(libraries)
 
+        marker = line_marks.Marker(module) if self._covered else None
         module, refused, shared_bytes = lowering.lower(
             module,
             symbols,
@@ -62,6 +72,7 @@ class CpuToolchain(Toolchain):
             "cpu",
             is_linked,
             self._add_steps,
+            marker.mark if marker else lambda module: None,
         )
         math.bind(module, "")
         shared = variables.shared(module)
@@ -79,6 +90,8 @@ class CpuToolchain(Toolchain):
             accesses.report_accesses(module)
             list_variables(module, others, shared_types, entries.DYNAMIC)
         flattening.rename_scopes(module, _SCOPES)
+        if marker:
+            marker.finish(module)
         entries.add_entries(module, kernels, by_address)
         for function in module.functions.values():
             if function.body is not None:
