@@ -10,6 +10,9 @@ from . import ir
 
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]+)')
 _ALIASES = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type")
+_DECLARATION = re.compile(rf"#dbg_declare\(ptr(?: addrspace\(5\))? (%{ir.NAME}), (!\d+),")
+_CAST = re.compile(rf"(%{ir.NAME}) = addrspacecast ptr addrspace\(5\) (%{ir.NAME}) ")
+_LOCAL = f"!{ir.PRIMITIVE}local"
 
 
 class Node:
@@ -68,6 +71,9 @@ def place(module: ir.Module, function: ir.Function, line: str = "") -> str:
 def keep_only_lines(module: ir.Module) -> None:
     """Types and variables make every later stage slower, and findings need only lines."""
     no_type = module.add_metadata("!DISubroutineType(types: !{})")
+    for function in module.definitions:
+        if "optnone" in module.attributes_of(function):  # as with -O0, which is for a debugger
+            _stow_locals(module, function)
     module.substitute(r"^    #dbg_.*\n|(?<=^declare) !dbg !\d+", "")
     module.variables = {n: re.sub(r", !dbg !\d+", "", v) for n, v in module.variables.items()}
     for name, node in module.metadata.items():
@@ -82,6 +88,40 @@ def keep_only_lines(module: ir.Module) -> None:
             node = re.sub(r", (enums|retainedTypes|globals|imports|macros): !\d+", "", node)
             module.metadata[name] = node.replace("FullDebug", "LineTablesOnly")
     drop_unused(module)
+
+
+def _stow_locals(module: ir.Module, function: ir.Function) -> None:
+    """Each description goes onto its variable's own instruction, where no pass stumbles over it."""
+    declared = _DECLARATION.findall(function.body or "")
+    origins = dict(_CAST.findall(function.body or ""))
+    notes = {origins.get(name, name): f", {_LOCAL} {variable}" for name, variable in declared}
+    function.lines = [
+        line + notes.get(line.partition(" = alloca ")[0].strip(), "") for line in function.lines
+    ]
+
+
+def restore_locals(module: ir.Module) -> None:
+    """Lets a debugger see the variables of unoptimized functions. No pass can follow this."""
+
+    def declare(stowed: re.Match[str]) -> str:
+        variable, node = stowed[3], Node(module, stowed[3])
+        location = module.add_metadata(
+            f"!DILocation(line: {node.text('line') or 0}, scope: {node.text('scope')})"
+        )
+        declaration = f"#dbg_declare(ptr {stowed[2]}, {variable}, !DIExpression(), {location})"
+        return f"{stowed[1]}\n    {declaration}"
+
+    if stowing := [one for one in module.definitions if _LOCAL in (one.body or "")]:
+        pattern = re.compile(rf"(  (%{ir.NAME}) = alloca .*), {_LOCAL} (!\d+)")
+        for function in stowing:
+            function.body = pattern.sub(declare, function.body or "")
+            # gdb steps over a function whose first instruction has no line.
+            node = function.closing.partition("!dbg ")[2].split()[0]
+            module.metadata[node] = re.sub(
+                r" line: (\d+),", r"\g<0> scopeLine: \1,", module.metadata[node]
+            )
+        for unit in ir.split(module.metadata["!llvm.dbg.cu"], 2)[0]:
+            module.metadata[unit] = module.metadata[unit].replace("LineTablesOnly", "FullDebug")
 
 
 def drop_unused(module: ir.Module) -> None:

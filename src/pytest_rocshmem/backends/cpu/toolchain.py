@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...compiler import ir
+from ...compiler import debug_info, ir
 from ...compiler.cache import Cache
 from ...compiler.declarations import KernelDeclaration
 from ...compiler.driver import Plan, ask_driver
@@ -108,6 +108,7 @@ class CpuToolchain(Toolchain):
             "-fno-exceptions",
         )
         primitives = lowering.build_library(self._cache, compiling, _PRIMITIVES)
+        debug_info.restore_locals(module)
         optimized = llvm.optimize(module, [primitives.file], machine, level)
         (work / "unit.o").write_bytes(machine.emit_object(optimized))
         files = "unit.o", str(self.runtime)
