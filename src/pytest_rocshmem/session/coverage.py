@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -22,16 +21,15 @@ class CoverageReport:
             output.parent.mkdir(parents=True, exist_ok=True)
             output.write_bytes(b"")
             self._folder = coverage.folder_for(output)
-            remove = partial(shutil.rmtree, self._folder, ignore_errors=True)
-            remove()  # what a killed run has left
+            shutil.rmtree(self._folder, ignore_errors=True)  # what a killed run has left
             self._folder.mkdir()
         except OSError as error:
             raise pytest.UsageError(f"--rocshmem-cov cannot write {output}: {error}") from None
-        config.add_cleanup(remove)
 
     @pytest.hookimpl(trylast=True)  # the last pool has torn its fixtures down
     def pytest_sessionfinish(self) -> None:
         self._coverage = coverage.read(self._folder)
+        shutil.rmtree(self._folder, ignore_errors=True)
         self._output.write_bytes(os.fsencode("".join(f"{line}\n" for line in self._lcov())))
 
     def _lcov(self) -> Iterator[str]:

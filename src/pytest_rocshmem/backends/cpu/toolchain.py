@@ -14,7 +14,6 @@ from ...compiler.frontend import Options, PortableFrontend
 from ...compiler.libraries import run_linker
 from ...compiler.tools import run_compiler
 from ..interface import INCLUDE, MAX_SHARED_BYTES, Linked, Toolchain
-from . import line_marks
 from .runtime_build import Compiler, build_runtime
 
 _PRIMITIVES = Path(__file__).with_name("primitives.cpp")
@@ -41,7 +40,9 @@ class CpuToolchain(Toolchain):
         self.identity = (self.runtime, checked, _processor())
         self._covered = covered
         if covered:
-            self.frontend = line_marks.ListingFrontend(self._frontend)
+            from .line_marks import ListingFrontend
+
+            self.frontend = ListingFrontend(self._frontend)
 
     def link_plan(self, options: Options) -> Plan | None:
         libraries = options.libraries()
@@ -52,7 +53,7 @@ class CpuToolchain(Toolchain):
     ) -> Linked:
         from ...compiler import llvm, lowering
         from ...compiler.passes import flattening, math, variables
-        from . import entries
+        from . import entries, line_marks
         from .instrumentation import accesses, polls
         from .instrumentation.variables import list_variables
 
