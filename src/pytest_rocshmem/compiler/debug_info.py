@@ -95,9 +95,9 @@ def _stow_locals(module: ir.Module, function: ir.Function) -> None:
     declared = _DECLARATION.findall(function.body or "")
     origins = dict(_CAST.findall(function.body or ""))
     notes = {origins.get(name, name): f", {_LOCAL} {variable}" for name, variable in declared}
-    # Clang saves the address of a large result only for the debugger, and in 32 bits.
-    for result in (one.split()[-1] for one in function.parameters if " sret(" in one):
-        saving = rf"  store ptr addrspace\(5\) {re.escape(result)}, ptr (%{ir.NAME}),.*\n"
+    # Clang saves the 32-bit address of a struct that is passed in memory, which no code reads.
+    for address in (one.split()[-1] for one in function.parameters if " addrspace(5) " in one):
+        saving = rf"  store ptr addrspace\(5\) {re.escape(address)}, ptr (%{ir.NAME}),.*\n"
         if saved := re.search(saving, function.body or ""):
             function.body = saved.string.replace(saved[0], "", 1)
             notes.pop(origins.get(saved[1], saved[1]), None)

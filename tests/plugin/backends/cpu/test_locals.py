@@ -8,12 +8,13 @@ import numpy as np
 SOURCE = """
 struct Pair { int factor; float unused; };
 __device__ int scale(int value, Pair pair) { int product = value * pair.factor; return product; }
-struct Large { int values[20]; };
+struct Large { int values[20]; __device__ ~Large() {} };
+__device__ int last(Large large) { return large.values[19]; }
 __device__ Large holding(int value) { Large large{}; large.values[19] = value; return large; }
 __global__ void fill(int* out, Pair given) {
   int lane = threadIdx.x;
   __syncthreads();
-  out[lane] = scale(holding(lane).values[19], given);
+  out[lane] = scale(last(holding(lane)), given);
 }
 """
 
