@@ -68,14 +68,13 @@ def test_values(pe, launch):
     np.testing.assert_array_equal(launch("by_pe", block=4), pe.rank + 1)
     assert launch("instance<7>")[0] == 7
 
-def test_overrun(launch):
-    launch("overruns")
-
 def test_race(launch):
     launch("races", block=128)
 
 def test_crash(launch):
     launch("before_a_crash")
+    with pytest.raises(Exception, match="k.hip:28"):
+        launch("overruns")
     os.kill(os.getpid(), signal.SIGKILL)
 """
 
@@ -119,7 +118,6 @@ def test_the_terminal_names_the_missing_lines(run):
 def test_the_verdicts_stay(run):
     cases = run[1].cases
     assert cases["test_values"].outcomes == []
-    assert "k.hip:28" in cases["test_overrun"].text
     assert "k.hip:31" in cases["test_race"].text
     assert "SIGKILL" in cases["test_crash"].message
 
