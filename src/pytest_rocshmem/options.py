@@ -135,6 +135,7 @@ OPTIONS = {
     ),
     "report": Option(Path, None, "FILE", "write the results and benchmarks as one HTML page"),
     "cov": Option(Path, None, "FILE", "write the line coverage of device code as LCOV (cpu only)"),
+    "trace": Option(Path, None, "FILE", "on cpu, write a timeline for Perfetto, as JSON"),
     "sweep_sizes": Option(
         several(byte_count), None, "LIST", "the suite's benchmarks: message sizes, as in 8,1K:16M"
     ),

@@ -43,6 +43,10 @@ def pytest_configure(config: pytest.Config) -> None:
             from .session.coverage import CoverageReport
 
             config.pluginmanager.register(CoverageReport(config, lcov))
+        if (trace := options.setting(config, "trace")) and not hasattr(config, "workerinput"):
+            from .report.trace import TraceWriter
+
+            config.pluginmanager.register(TraceWriter(trace))
     config.pluginmanager.register(_Lookout(config, launch))
 
 

@@ -46,6 +46,14 @@ def lines_at(process: int, return_address: int) -> list[Line]:
         return [Line(f"address {return_address:#x} ({error})", 0)]
 
 
+def lines_in_module(module: str, return_offset: int) -> list[Line]:
+    """The same for a kernel's binary, whose process may have ended."""
+    try:
+        return _lines_in(module, 0, return_offset)
+    except (OSError, CompileError) as error:
+        return [Line(f"offset {return_offset:#x} ({error})", 0)]
+
+
 @cache
 def _lines_in(module: str, inode: int, return_offset: int) -> list[Line]:
     """The inode tells apart the files in memory that have had one name."""

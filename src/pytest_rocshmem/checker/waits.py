@@ -35,10 +35,10 @@ def describe_wait(wait: Record) -> str:
         waiter = name_origin(wait["at"])
     else:
         waiter = f"PE {wait['pe']}, {'on a stream' if wait['on_stream'] else 'on the host'}"
-    return f"  {waiter}, waits for {_goal(wait)}"
+    return f"  {waiter}, waits for {goal_of(wait)}"
 
 
-def _goal(wait: Record) -> str:
+def goal_of(wait: Record) -> str:
     if wait["kind"] == "member":
         return "PE {member} to join a {name} on a team of {size}".format_map(wait)
     if wait["kind"] == "grid":

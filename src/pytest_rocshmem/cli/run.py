@@ -22,7 +22,7 @@ USAGE = "%(prog)s [options] [compiler flags] SOURCE [SOURCE ...] [-- program's a
 
 _SETTINGS = (
     *("pes", "backend", "check", "allow", "timeout"),
-    *("wave_size", "heap_size", "mpiexec", "cache_dir", "cov"),
+    *("wave_size", "heap_size", "mpiexec", "cache_dir", "cov", "trace"),
 )
 _OWN_FRAME = rf" at {re.escape(program.__file__)}:\d+ in \w+"
 _FOLDER_FLAGS = ("-I", "-L", "-isystem")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +12,8 @@ from ..measure import bridge
 from ..runner.notes import notes_of
 from ..session.labels import OPERATION_PARAMETERS
 from ..session.summary import SUMMARY, merged
+from .diagram import Diagram, diagram_of
+from .files import check_writable
 from .results import OUTCOMES, Result
 
 _HEADLINE_LENGTH = 200
@@ -23,15 +24,14 @@ class Recorder:
     def __init__(self, config: pytest.Config, page: Path) -> None:
         self._config, self._page = config, page
         self._results: dict[str, Result] = {}
+        self._diagrams: dict[str, Diagram | None] = {}  # of the tests that are being reported
         # Now, and not after an hour of tests.
         if not (find_spec("matplotlib") and find_spec("jinja2")):
             raise pytest.UsageError(
                 "--rocshmem-report needs Matplotlib and Jinja. "
                 "Install pytest-rocshmem with its [report] extra."
             )
-        nearest = next(path for path in (page, *page.parents) if path.exists())
-        if nearest.is_dir() == (nearest == page) or not os.access(nearest, os.W_OK):
-            raise pytest.UsageError(f"--rocshmem-report: {page} is not a file that can be written")
+        check_writable("--rocshmem-report", page)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -40,8 +40,14 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.passed and report.when != "call":
-            return
+        if timeline := notes_of(report).get("timeline"):
+            self._diagrams[report.nodeid] = diagram_of(timeline)
+        if not report.passed or report.when == "call":
+            self._record(report)
+        if report.when == "teardown":
+            self._diagrams.pop(report.nodeid, None)
+
+    def _record(self, report: pytest.TestReport) -> None:
         if report.nodeid not in self._results:
             labels = notes_of(report).get("labels", {})
             file, _, test = report.nodeid.partition("::")
@@ -53,6 +59,7 @@ class Recorder:
         if outcome in OUTCOMES and OUTCOMES.index(outcome) < OUTCOMES.index(result.outcome):
             result.outcome, result.message = outcome, _message(report)
             result.headline = _headline(report)
+            result.diagram = self._diagrams.get(report.nodeid)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if self._config.option.collectonly:

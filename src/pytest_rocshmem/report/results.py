@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .diagram import Diagram
+
 OUTCOMES = ("failed", "xfailed", "skipped", "passed")  # the first that a test has is its own
 
 
@@ -13,3 +15,4 @@ class Result:
     outcome: str = "passed"
     message: str = ""
     headline: str = ""  # the start of a failure's exception
+    diagram: Diagram | None = None

@@ -29,6 +29,7 @@ class Notes(TypedDict, total=False):
     departures: list[str]  # the known faults for which it was skipped or excused
     # From the controller
     facts: dict[str, str]  # what the test ran on
+    timeline: Any  # what the PEs did, as checker/trace.py has it
     missed_teardown: str  # why fixtures were not torn down
     labels: dict[str, str]  # the parameters by which the HTML page groups tests
 

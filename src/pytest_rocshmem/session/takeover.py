@@ -22,6 +22,7 @@ from ..runner.spawning import RankSetup, Spawner
 from ..runner.verdict import Verdict
 from .labels import Labeller
 from .planning import CHECK_VARIABLE, Planner
+from .tracing import Tracer
 
 
 def take_over(
@@ -52,6 +53,11 @@ class Takeover:
         if name == "auto":
             name, self._why = backends.choose()
         self._backend = backends.load(name)
+        trace = options.setting(config, "trace")
+        if trace and not self._backend.has_checker:
+            raise SetupError(
+                f"--rocshmem-trace cannot see into {name}'s kernels: add --rocshmem-backend=cpu"
+            )
         if options.setting(config, "report"):
             config.pluginmanager.register(Labeller(session.items))
         description = self._backend.describe()
@@ -69,6 +75,10 @@ class Takeover:
         in_place = launch is not None and (
             mode == "inplace" or (mode == "auto" and not launch.on_one_host)
         )
+        if trace and in_place:
+            raise SetupError(
+                "--rocshmem-trace needs a pool on one host: use --rocshmem-launch=pool"
+            )
         self._placements = Planner(config, name, self._backend, launch).place(
             session.items, in_place
         )
@@ -91,6 +101,12 @@ class Takeover:
 
                 setups = park_ranks(config, launch)
             source = Spawner(config, mpiexec, self._backend.host_services, setups, first_path)
+        self._tracer = None
+        draws_failures = options.setting(config, "report") and self._backend.has_checker
+        if trace or (draws_failures and not in_place):
+            self._tracer = Tracer(config)
+            self._tracer.switch_on(self._placements)
+            config.pluginmanager.register(self._tracer)
         config.pluginmanager.register(Controller(session, self._placements, source, self._annotate))
         _interrupt_on_sigterm(config)
 
@@ -112,6 +128,8 @@ class Takeover:
         placement = self._placements[item]
         facts = self._facts_of(placement)
         add_notes(verdict.phases["setup"], {"facts": facts})
+        if self._tracer:
+            self._tracer.annotate(verdict, placement.spec.size)
         # Taken off the reports, or all the timings would travel on with them.
         timings = [notes_of(call).pop("benchmark", None) for call in verdict.calls.values()]
         results = [timing for timing in timings if timing]

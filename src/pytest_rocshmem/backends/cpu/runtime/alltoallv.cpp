@@ -55,7 +55,9 @@ void exchange_blocks(Scope scope, TeamHandle handle, const Blocks& dest, const B
       if (bytes != received[i].bytes)
         misuse(Record("mismatched counts")("sender", team.members[i])("sent", bytes)(
             "expected", received[i].bytes));
-      if (bytes) write_bytes(received[i], {job.heap(team.members[i]) + heap_offset});
+      if (!bytes) continue;
+      trace::transfer("alltoallv", trace::Way::inward, team.members[i], bytes);
+      write_bytes(received[i], {job.heap(team.members[i]) + heap_offset});
     }
     synchronize(scope, team, arrival);
   });

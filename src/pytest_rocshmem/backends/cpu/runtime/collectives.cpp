@@ -83,6 +83,7 @@ void exchange(Scope scope, Exchange kind, const Context& ctx, TeamHandle handle,
     for (int i = 0; bytes && i < team.size() && giver == job.rank; ++i) {
       char* to = static_cast<char*>(dest) + (broadcast ? 0 : team.rank * bytes);
       const char* from = static_cast<const char*>(source) + (split ? i * bytes : 0);
+      trace::transfer(name, trace::Way::outward, team.members[i], bytes);
       if (to != from || i != team.rank)
         write_bytes(remote(Kind::collective_dest, to, bytes, team.members[i]), {from});
     }
@@ -110,6 +111,7 @@ int reduce(Scope scope, rocshmem::ROCSHMEM_OP op, Number number, bool scatter, c
     std::vector<char> result;
     for (int pe : team.members) {
       const char* part = (char*)peer_pointer(source, pe) + (scatter ? bytes * team.rank : 0);
+      trace::transfer(arrival.name, trace::Way::inward, pe, bytes);
       if (pe == team.members[0]) result.assign(part, part + bytes);
       else combine_all(op, number, result.data(), part, count);
     }

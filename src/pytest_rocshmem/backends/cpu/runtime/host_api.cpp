@@ -13,6 +13,7 @@
 #include "stall.hpp"
 #include "stream.hpp"
 #include "teams.hpp"
+#include "trace.hpp"
 #include "workgroup.hpp"
 
 namespace pytest_rocshmem {
@@ -83,6 +84,7 @@ int rocshmem_init_attr(unsigned, rocshmem_init_attr_t* attributes) {
   return guarded([&] {
     join_job(*attributes);
     start_faults();
+    trace::start();
     start_activities();
     start_teams();
     start_alltoallv();

@@ -1,5 +1,7 @@
 #include "launch.hpp"
 
+#include <optional>
+
 #include "contexts.hpp"
 #include "wait.hpp"
 #include "workers.hpp"
@@ -35,9 +37,12 @@ void Launch::recruit() {
 }
 
 void Launch::run() {
+  std::optional<trace::Entry> traced;
+  if (trace::file) traced = trace::begin_kernel(entry->name, grid, block);
   if (checking()) task = events::launch_begins();
   run_workgroups();
   wait_for_local_work([&] { return finished == workgroups(); });
+  if (traced) trace::end(*traced);
   reclaim_contexts(*this);
 }
 

@@ -41,9 +41,11 @@ Access local(Kind kind, const void* address, size_t bytes, const void* base) {
   return access;
 }
 
-void pull(const Tile& tile, size_t dest_shift, int pe, Kind dest_kind, Kind source_kind) {
+void pull(const char* name, const Tile& tile, size_t dest_shift, int pe, Kind dest_kind,
+          Kind source_kind) {
   known_faults::copy(tile);
   const Runs runs = checked_runs(tile);
+  trace::transfer(name, trace::Way::inward, pe, runs.count * runs.bytes);
   for (size_t i = 0; i < runs.count; ++i) {
     const auto [dest, source] = runs[i];
     const Access origin = remote(source_kind, source, runs.bytes, pe, tile.source);
@@ -59,6 +61,7 @@ void put_tile(Scope scope, const Context& ctx, const Tile& tile, int pe) {
     const Route to = route(ctx, pe);
     known_faults::copy(tile);
     const Runs runs = checked_runs(tile);
+    trace::transfer("tile put", trace::Way::outward, to.pe, runs.count * runs.bytes);
     const uint64_t operation = checking() ? events::issue(to) : 0;
     for (size_t i = 0; i < runs.count; ++i) {
       const auto [dest, source] = runs[i];
@@ -75,7 +78,7 @@ void put_tile(Scope scope, const Context& ctx, const Tile& tile, int pe) {
 void get_tile(Scope scope, const Context& ctx, const Tile& tile, int pe) {
   NOTE_CALLER();
   together(scope, tile_call("a tile get", tile, word(ctx.ctx_opaque), pe), [&] {
-    pull(tile, 0, route(ctx, pe).pe, Kind::get_dest, Kind::get_source);
+    pull("tile get", tile, 0, route(ctx, pe).pe, Kind::get_dest, Kind::get_source);
     synchronize_group(scope);
   });
 }
@@ -93,7 +96,7 @@ void exchange_tile(Scope scope, Exchange kind, TeamHandle handle, const Tile& ti
                if (checking()) team.meet(arrival);  // orders nothing
                for (int i = 0; i < team.size(); ++i)
                  if (!broadcast || (i == root && root != team.rank))
-                   pull(tile, broadcast ? 0 : i * stacking_bytes(tile), team.members[i],
+                   pull(name, tile, broadcast ? 0 : i * stacking_bytes(tile), team.members[i],
                         Kind::collective_dest, Kind::collective_source);
                synchronize(scope, team, arrival);
              });
@@ -119,6 +122,9 @@ void reduce_tile(Scope scope, rocshmem::ROCSHMEM_OP op, Number number, TeamHandl
       if (checking()) events::read(own);
     }
     team.meet(arrival);
+    if (team.rank == root)
+      for (int pe : team.members)
+        trace::transfer(name, trace::Way::inward, pe, runs.count * runs.bytes);
     std::vector<char> result;
     for (size_t i = 0; team.rank == root && i < runs.count; ++i) {
       const auto [dest, source] = runs[i];

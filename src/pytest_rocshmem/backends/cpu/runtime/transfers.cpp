@@ -12,7 +12,7 @@
 namespace pytest_rocshmem {
 namespace {
 
-using events::Access, events::Kind;
+using events::Access, events::Kind, trace::Way;
 
 template <class T> T apply(Atomic op, T* address, T value, T expected) {
   constexpr int order = __ATOMIC_SEQ_CST;
@@ -47,8 +47,9 @@ uint64_t apply(Atomic op, Access target, uint64_t value, uint64_t expected) {
 uint64_t issue(Route route) { return checking() ? events::issue(route) : 0; }
 
 // Returns the number of the operation.
-uint64_t send(Completion completion, const Route& to, void* dest, const void* source,
-              size_t bytes) {
+uint64_t send(const char* name, Completion completion, const Route& to, void* dest,
+              const void* source, size_t bytes) {
+  trace::transfer(name, Way::outward, to.pe, bytes);
   Access target = remote(Kind::put_dest, dest, bytes, to.pe);
   Access origin = access_to(
       source, bytes, completion == Completion::nbi ? Kind::nbi_put_source : Kind::put_source);
@@ -100,7 +101,7 @@ void put(Scope scope, Completion completion, const Context& ctx, void* dest, con
   together(scope, {"a put", {word(ctx.ctx_opaque), word(dest), word(source), bytes, uint64_t(pe)}},
            [&] {
              known_faults::transfer(scope, ctx, bytes, pe);
-             send(completion, route(ctx, pe), dest, source, bytes);
+             send("put", completion, route(ctx, pe), dest, source, bytes);
              end_transfer(scope, completion);
            });
 }
@@ -119,7 +120,7 @@ void put_signal(Scope scope, Completion completion, const Context& ctx, void* de
     known_faults::put_signal(ctx, bytes, pe);
     Access update = remote_word(Kind::signal, signal, 8, to.pe);
     update.route = &to;
-    update.operation = send(completion, to, dest, source, bytes);
+    update.operation = send("put with signal", completion, to, dest, source, bytes);
     if (checking() && scope == Scope::wg) events::follows_all_waves(update.operation);
     apply(op == rocshmem::ROCSHMEM_SIGNAL_ADD ? Atomic::add : Atomic::set, update, value, 0);
     end_transfer(scope, completion);
@@ -133,6 +134,7 @@ void get(Scope scope, Completion completion, const Context& ctx, void* dest, con
            [&] {
              known_faults::transfer(scope, ctx, bytes, pe);
              const Route from = route(ctx, pe);
+             trace::transfer("get", Way::inward, from.pe, bytes);
              const bool nbi = completion == Completion::nbi;
              Access origin =
                  remote(nbi ? Kind::nbi_get_source : Kind::get_source, source, bytes, from.pe);
@@ -147,6 +149,7 @@ void put_value(const Context& ctx, void* dest, uint64_t bits, size_t bytes, int 
   NOTE_CALLER();
   alone([&] {
     const Route to = route(ctx, pe);
+    trace::transfer("put", Way::outward, to.pe, bytes);
     Access target = remote_word(Kind::put_dest, dest, bytes, to.pe);
     target.route = &to;
     target.operation = issue(to);
@@ -158,7 +161,9 @@ uint64_t get_value(const Context& ctx, const void* source, size_t bytes, int pe)
   NOTE_CALLER();
   const bool polls = take_result_use() == ResultUse::decides_loop;
   return alone([&] {
-    const Access origin = remote_word(Kind::get_source, source, bytes, route(ctx, pe).pe);
+    const int from = route(ctx, pe).pe;
+    const Access origin = remote_word(Kind::get_source, source, bytes, from);
+    trace::transfer("get", Way::inward, from, bytes, origin.address);
     const auto load = [&] { return value_at(origin.address, bytes); };
     note_poll(origin.address, bytes);
     if (polls) return atomically(watching(origin), load);
@@ -180,6 +185,8 @@ uint64_t atomic(Atomic op, const Context& ctx, void* dest, Number number, uint64
                                           : Kind::remote_atomic;
     Access target = remote_word(kind, dest, bytes, to.pe);
     target.route = &to;
+    if (op == Atomic::fetch) trace::transfer("fetch", Way::inward, to.pe, bytes, target.address);
+    else trace::transfer("atomic", Way::outward, to.pe, bytes);
     target.how.polls = use == ResultUse::decides_loop;
     target.how.uses = target.how.acquires = op < Atomic::set && use != ResultUse::none;
     target.how.real = is_real(number);

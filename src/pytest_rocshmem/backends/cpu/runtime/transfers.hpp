@@ -2,6 +2,7 @@
 #pragma once
 
 #include "events.hpp"
+#include "trace.hpp"
 
 namespace pytest_rocshmem {
 

@@ -3,13 +3,12 @@
 
 #include "deadlock.hpp"
 #include "fault.hpp"
+#include "trace.hpp"
 #include "workgroup.hpp"
 
 namespace pytest_rocshmem {
 
-// Waits for something that another thread or PE does.
-template <class Ready, class Describe> void wait_until(Ready ready, const Describe& describe) {
-  if (ready()) return;
+template <class Ready, class Describe> void keep_waiting(Ready& ready, const Describe& describe) {
   if (workgroup) {
     const Reason reason = Reason::of(describe);
     do workgroup->yield(&reason);
@@ -25,6 +24,20 @@ template <class Ready, class Describe> void wait_until(Ready ready, const Descri
     stall.give_up_if_hopeless(Waits::of(waits));
     watch.look();
   }
+}
+
+// Out of line, so that its entry is in no frame of a thread that does not wait.
+template <class Ready, class Describe>
+__attribute__((noinline)) void keep_waiting_traced(Ready& ready, const Describe& describe) {
+  const trace::Entry entry = trace::begin_wait(describe());
+  keep_waiting(ready, describe);
+  trace::end(entry);
+}
+
+// Waits for something that another thread or PE does.
+template <class Ready, class Describe> void wait_until(Ready ready, const Describe& describe) {
+  if (ready()) return;
+  trace::file ? keep_waiting_traced(ready, describe) : keep_waiting(ready, describe);
 }
 
 // Waits for this PE's streams or workgroups, which say for themselves what they are stuck on.
