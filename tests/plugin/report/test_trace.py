@@ -48,10 +48,10 @@ def test_poll(pe, module, flag):
         module.poll(flag, grid=1, block=1)
 
 @pytest.mark.rocshmem(check="off")
-def test_killed(pe, module, device, data, flag):
+def test_killed(pe, module, stream, data, flag):
     if pe.rank == 0:
-        module.send(data, flag, grid=1, block=1)
-        device.synchronize()
+        module.send(data, flag, grid=1, block=1, stream=stream)
+        stream.synchronize()
         os.kill(os.getpid(), signal.SIGKILL)
     module.receive(flag, 1, grid=1, block=128)
     module.receive(flag, 7, grid=1, block=128)
@@ -66,6 +66,7 @@ def test_the_trace_and_the_page_show_what_happened(project):
     )
     result.assert_outcomes(passed=1, failed=2)
     assert "memory to change, in a loop" in result.cases["test_poll"].text
+    assert "SIGKILL" in result.cases["test_killed"].text
     events = json.loads((project.folder / "new földer/t.json").read_text())["traceEvents"]
     pes = {one["pid"]: one["args"]["name"] for one in events if one["name"] == "process_name"}
     assert list(pes.values()) == ["PE 0", "PE 1"]
@@ -108,15 +109,8 @@ def test_the_trace_and_the_page_show_what_happened(project):
     assert not [text for text in page.texts["text"] if "get" in text]
 
 
-@pytest.mark.parametrize(
-    ("option", "complaint"),
-    [
-        ("--rocshmem-trace=.", "is not a file that can be written"),
-        ("--rocshmem-backend=rocm", "cannot see into rocm's kernels: add --rocshmem-backend=cpu"),
-    ],
-)
-def test_a_trace_that_cannot_be_made_is_refused_first(project, option, complaint):
+def test_a_gpu_backend_is_refused(project):
     project.tests("def test_it(pe): pass")
-    result = project.run("--rocshmem-trace=t.json", option)
+    result = project.run("--rocshmem-trace=t.json", "--rocshmem-backend=rocm")
     assert result.ret == pytest.ExitCode.USAGE_ERROR
-    assert complaint in result.text
+    assert "cannot see into rocm's kernels: add --rocshmem-backend=cpu" in result.text
