@@ -77,7 +77,8 @@ def test_the_trace_and_the_page_show_what_happened(project):
 
     leaving = slices["PE 0", "put with signal to PE 1"]
     arriving = slices["PE 1", "put with signal from PE 0"]
-    assert leaving["flow_out"] and arriving["flow_in"]
+    assert leaving["flow_out"]
+    assert arriving["flow_in"]
     assert leaving["bind_id"] == arriving["bind_id"]
     assert (leaving["args"]["bytes"], leaving["args"]["kernel"], line(leaving)) == (
         16,
