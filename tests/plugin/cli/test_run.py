@@ -60,6 +60,14 @@ def test_a_thread_that_exits_after_an_error_shows_both(run):
     assert re.search(r"is not offered.*\na thread of the host code called exit\(5\)", done.stderr)
 
 
+def test_the_readmes_program_gives_the_finding_that_it_shows(project, run):
+    readme = (Path(__file__).parents[3] / "README.md").read_text()
+    program, command, shown = re.search(r"(?s)cpp\n(.*?)```.*?\$ (.*?)\n(.*?)```", readme).groups()
+    (project.folder / "race.hip").write_text(program)
+    said = run(*command.split()[2:]).stderr.replace(f"{project.folder}/", "")
+    assert re.sub(r"PE \d", "PE", said).startswith(re.sub(r"PE \d", "PE", shown))
+
+
 def test_a_missing_file_is_named(run):
     done = run("absent.cpp")
     assert (done.returncode, "there is no file" in done.stderr) == (2, True)
