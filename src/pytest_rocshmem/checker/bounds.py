@@ -54,6 +54,7 @@ def describe_unwritten(record: Record, find_array: ArrayFinder) -> list[str]:
         lines.append("  A flag or counter needs `zeros`, or a write that comes before every use.")
     else:
         lines.append("  If another thread writes them, there is no __syncthreads between these.")
+        lines.append("  If no result depends on them, as at the edge of a tile, allow this line.")
     return lines
 
 

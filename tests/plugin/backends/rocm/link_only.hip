@@ -33,6 +33,7 @@ ANYWHERE(size_t, wait, Wait, Number, const Condition&)
 ANYWHERE(void, fence, const Context&, const int*, size_t)
 ANYWHERE(void, quiet, const Context&, const int*, size_t)
 ANYWHERE(void, barrier, Scope, const Context&, TeamHandle)
+ANYWHERE(void, begin_ctx_sync, Scope)
 ANYWHERE(void, sync, Scope, const Context&, TeamHandle)
 ANYWHERE(int, reduce, Scope, rocshmem::ROCSHMEM_OP, Number, bool, const Context&, TeamHandle, void*,
          const void*, size_t)

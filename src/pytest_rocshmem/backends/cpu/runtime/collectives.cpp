@@ -39,9 +39,13 @@ void check_root(const Team& team, int root) {
 
 void sync(Scope scope, const Context& ctx, TeamHandle handle) {
   NOTE_CALLER();
-  known_faults::sync(scope);
   collective(scope, {"a sync", {word(ctx.ctx_opaque), word(handle)}}, ctx, handle,
              [&](Team& team) { synchronize(scope, team, arrival_at("sync")); });
+}
+
+void begin_ctx_sync(Scope scope) {
+  NOTE_CALLER();
+  known_faults::sync(scope);
 }
 
 void barrier(Scope scope, const Context& ctx, TeamHandle handle) {

@@ -144,6 +144,8 @@ __host__ __device__ void barrier(Scope scope, const Context&, TeamHandle team) {
   IN_SCOPE(scope, barrier, native(team));
 }
 
+__host__ __device__ void begin_ctx_sync(Scope) {}
+
 __host__ __device__ void sync(Scope scope, const Context&, TeamHandle team) {
   IN_SCOPE(scope, team_sync, native(team));
 }

@@ -130,6 +130,8 @@ __host__ __device__ void quiet(const Context&, const int* pes, size_t count);
 
 __host__ __device__ void barrier(Scope, const Context&, TeamHandle);
 __host__ __device__ void sync(Scope, const Context&, TeamHandle);
+// Tells ctx_sync, in which rocSHMEM has a fault, from sync_all.
+__host__ __device__ void begin_ctx_sync(Scope);
 __host__ __device__ void exchange(Scope, Exchange, const Context&, TeamHandle, void* dest,
                                   const void* source, size_t bytes, int root);
 __host__ __device__ int reduce(Scope, rocshmem::ROCSHMEM_OP, Number, bool scatter, const Context&,

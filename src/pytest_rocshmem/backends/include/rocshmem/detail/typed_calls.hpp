@@ -192,7 +192,7 @@
   }                                                                                              \
   PYTEST_ROCSHMEM_IN_KERNELS void rocshmem_ctx_sync##suffix(rocshmem_ctx_t ctx,                  \
                                                             rocshmem_team_t team) {              \
-    PRS_ sync(scope, ctx, team);                                                                 \
+    PRS_ begin_ctx_sync(scope), PRS_ sync(scope, ctx, team);                                     \
   }                                                                                              \
   WHERE void rocshmem_barrier_all##suffix() {                                                    \
     PRS_ barrier(scope, PRS_ default_context(), PRS_ world());                                   \
