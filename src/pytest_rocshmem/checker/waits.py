@@ -40,7 +40,8 @@ def describe_wait(wait: Record) -> str:
 
 def goal_of(wait: Record) -> str:
     if wait["kind"] == "member":
-        return "PE {member} to join a {name} on a team of {size}".format_map(wait)
+        article = "an" if wait["name"].startswith("a") else "a"
+        return "PE {member} to join {0} {name} on a team of {size}".format(article, **wait)
     if wait["kind"] == "grid":
         return f"{wait['missing']} more workgroups to reach a grid-wide sync"
     if wait["kind"] == "memory":

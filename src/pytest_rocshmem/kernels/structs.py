@@ -40,6 +40,8 @@ def pack(value: Any, size: int, members: Sequence[Member], runtime: Runtime) -> 
         content = bytearray(value)
         for offset, held in _python_objects(value):
             content[offset : offset + 8] = to_numpy(held, POINTER, runtime).reshape(1).tobytes()
+    elif size == 1 and not members and isinstance(value, tuple | dict) and not value:
+        content = bytearray(size)  # an empty struct, such as a tag
     else:
         content = bytearray(size)
         for member, given in _paired(value, members):

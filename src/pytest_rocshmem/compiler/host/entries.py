@@ -65,6 +65,8 @@ def _pieces(declared: HostType, pending: list[str]) -> Iterator[int | None]:
     size, first = declared.type.size, pending[0] if pending else ""
     if declared.type.pointers or declared.is_reference:
         yield 0
+    elif declared.type[:3] == ("struct", 0, 1) and not declared.type.members and first != "i8":
+        return  # an empty struct, such as a tag
     elif first.startswith("ptr") and (
         " byval(" in first or size > _LARGEST_IN_REGISTERS or declared.special == "object"
     ):

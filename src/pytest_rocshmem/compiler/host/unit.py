@@ -103,7 +103,8 @@ def _share_variables(module: ir.Module, unit: str, elsewhere: Collection[str]) -
     names = {}
     for name, value in module.variables.items():
         found = _CHANGEABLE.match(value)
-        if found and not re.search("external|private|appending", found[1]):
+        is_own = name.startswith(ir.PRIMITIVE)
+        if found and not is_own and not re.search("external|private|appending", found[1]):
             is_static = "internal" in found[1]
             names[name] = own = f"{selection.export_name(name)}.{unit}" if is_static else name
             if own in elsewhere:

@@ -17,7 +17,7 @@ from ...compiler.host import unit as host_unit
 from ...compiler.host.functions import HostDeclaration, find_functions
 from ...compiler.inputs import Inputs, find_inputs
 from ...compiler.libraries import run_linker
-from ...compiler.tools import run_compiler, write_source
+from ...compiler.tools import digest, run_compiler, write_source
 from ...errors import CompileError
 from ..translation import Recipe, own_code, run_frontend, write_without_types
 
@@ -74,7 +74,8 @@ def compile_unit(
         run_compiler(*clang, level, "-c", file, "-o", "unit.o", cwd=work)
         return work / "unit.o", found
 
-    asking = request and f"auto {declarations.REQUEST} = {request};"
+    known = digest(repr(sorted(loaded_variables or ())).encode())  # for the cache's key
+    asking = request and f"auto {declarations.REQUEST} = {request}; /* {known} */"
     product = run_frontend(recipe, frontend, cache, asking, finish)
     functions, *rest = product.details["found"]
     functions = list(map(HostDeclaration.from_json, functions))

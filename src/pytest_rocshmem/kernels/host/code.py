@@ -11,7 +11,7 @@ from typing import Any
 
 from ...compiler.cache import Product
 from ...compiler.host.functions import HostDeclaration
-from ...errors import CompileError
+from ...errors import CompileError, UnknownKernelError
 from ...shmem.lifetime import Lifetime
 from ...shmem.runtime import Runtime
 from ..device_code import DeviceCode
@@ -41,6 +41,7 @@ class HostCode:
             self._libraries.append("-fopenmp" if toolchain.real_hip else "-lgomp")
             if not toolchain.real_hip:
                 self._units.append(history.run(partial(self._compile, build.OPENMP)))
+        self._requested: list[tuple[build.HostUnit, Copy]] = []
         self.functions = {
             recipe: unit.functions for recipe, unit in zip(recipes, self._units, strict=False)
         }
@@ -55,7 +56,8 @@ class HostCode:
     def request(self, name: str, recipe: Recipe) -> Callable[..., Any] | None:
         """An instance or an inline function is a library of its own, on top of the others."""
         __tracebackhide__ = True
-        variables = {variable for unit in self._units for variable in unit.variables}
+        loaded = [*self._units, *(unit for unit, _ in self._requested)]
+        variables = {variable for unit in loaded for variable in unit.variables}
         try:
             unit = self._history.run(
                 partial(self._compile, recipe, request=name, loaded_variables=variables)
@@ -65,16 +67,26 @@ class HostCode:
         for declared in (one for some in self.functions.values() for one in some):
             if declared.symbol == unit.requested:
                 return self.function(declared)
-        if not (found := [one for one in unit.functions if one.symbol == unit.requested]):
+        if not unit.requested:
             return None
+        if not (found := [one for one in unit.functions if one.symbol == unit.requested]):
+            if unit.requested.endswith(
+                tuple(name for one in (*loaded, unit) for name in one.defined)
+            ):
+                raise UnknownKernelError(
+                    f"Python cannot call {name}, whose parameters are not fixed. Call it from a "
+                    "function of your own."
+                )
+            raise UnknownKernelError(f"{name} is declared, but no file that was loaded defines it")
         (base, caller), runtime = self._library, self._runtime
         defined = [name for one in self._units for name in one.defined]
         with tempfile.TemporaryDirectory() as work:
-            libraries = base.path, *self._libraries
+            libraries = base.path, *(copy.path for _, copy in self._requested), *self._libraries
             linking = libraries, self._is_forwarded, self._frontend, defined
             copy = Copy(
                 build.link_in(Path(work), [unit], *linking), build.calls_mpi([unit]), runtime
             )
+        self._requested.append((unit, copy))
         caller.call(name, copy.symbols[unit.start])
         return HostFunction(found[0], copy.symbols[found[0].symbol], caller, runtime)
 

@@ -48,6 +48,9 @@ int exchange_twin(int value) {
 }
 
 inline int unused_inline(int value) { return value + count_launch(); }
+int only_declared();
+int variadic(int count, ...) { return count; }
+int tagged(std::true_type, int value) { return value; }
 int twice(int value) { return 2 * value; }
 float twice(float value) { return 2 * value + 0.5f; }
 

@@ -11,6 +11,12 @@ __device__ int scaled(int value);
 __global__ void add(int* values, int amount);
 int count_launch();
 
+inline int next_ticket() {
+  static int tickets;
+  return ++tickets;
+}
+template <int factor> int ticket_times() { return factor * next_ticket(); }
+
 template <class T> __global__ void fill(T* values, T value) {
   values[threadIdx.x] = value + offset;
 }

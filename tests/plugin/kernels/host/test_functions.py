@@ -29,6 +29,7 @@ def test_an_instance_shares_the_variables_that_are_loaded(library, device):
     assert library["launch_fill<float>"](values, 2, 0.5) == before + 1
     assert values.numpy().tolist() == [7.5, 7.5]
     assert library.unused_inline(0) == before + 2
+    assert [library[f"ticket_times<{factor}>"]() for factor in (1, 10)] == [1, 20]
 
 
 def test_a_static_variable_is_its_own_files(library, device):
@@ -50,6 +51,7 @@ def test_numbers_and_structs_arrive_and_return(library):
     small, large = np.array((1, 2, 3), SMALL), np.array(([0, 0, 0, 0, 10],), LARGE)
     assert library.structs(small, large, small, (2, 3)).tolist() == (2, 12, 9)
     assert library.structs((1, 2, 3), {"values": []}, (4, 0, 0), 1).tolist() == (5, 2, 4)
+    assert library.tagged((), 4) == 4
     assert library.widen(9)["values"].tolist() == [1, 2, 3, 4, 9]
     assert library["static_cast<float (*)(float)>(twice)"](2) == 4.5
 
@@ -157,6 +159,8 @@ def test_a_failed_launch_is_never_lost(library, device):
         ("twice", "twice is overloaded"),
         ("launch_fill", "launch_fill is a template"),
         ("fixed", "fixed is const"),
+        ("only_declared", "no file that was loaded defines it"),
+        ("variadic", "Python cannot call variadic"),
         ("scaled", "no kernel scaled.*host functions .*app::every_launch.*variables .*offset"),
     ],
 )
