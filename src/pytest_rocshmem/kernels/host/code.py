@@ -63,7 +63,7 @@ class HostCode:
                 partial(self._compile, recipe, request=name, loaded_variables=variables)
             )
         except CompileError:
-            return None  # a __device__ function
+            return None
         for declared in (one for some in self.functions.values() for one in some):
             if declared.symbol == unit.requested:
                 return self.function(declared)
@@ -77,7 +77,10 @@ class HostCode:
                     f"Python cannot call {name}, whose parameters are not fixed. Call it from a "
                     "function of your own."
                 )
-            raise UnknownKernelError(f"{name} is declared, but no file that was loaded defines it")
+            raise UnknownKernelError(
+                f"{name} cannot be called: no file that was loaded defines it, or it is a "
+                "__device__ function"
+            )
         (base, caller), runtime = self._library, self._runtime
         defined = [name for one in self._units for name in one.defined]
         with tempfile.TemporaryDirectory() as work:

@@ -161,7 +161,8 @@ def test_a_failed_launch_is_never_lost(library, device):
         ("fixed", "fixed is const"),
         ("only_declared", "no file that was loaded defines it"),
         ("variadic", "Python cannot call variadic"),
-        ("scaled", "no kernel scaled.*host functions .*app::every_launch.*variables .*offset"),
+        ("scaled", "it is a __device__ function"),
+        ("scales", "no kernel scales.*host functions .*app::every_launch.*variables .*offset"),
     ],
 )
 def test_a_name_that_gives_nothing_says_why(library, name, message):
