@@ -1,6 +1,8 @@
 // HIP's calls that load modules and launch their kernels.
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "fault.hpp"
 #include "launch.hpp"
@@ -63,8 +65,10 @@ bool pytest_rocshmem::is_only_the_hosts(const Module& module, const void* addres
   if (uintptr_t(address) - module.begin < module.end - module.begin) return false;
   // Other binaries of the module are files. Host code is loaded from memory, by way of /proc.
   Dl_info file;
-  return !is_mapped_for_device(address) &&
-         (!dladdr(address, &file) || !strncmp(file.dli_fname, "/proc/", 6));
+  if (dladdr(address, &file) && strncmp(file.dli_fname, "/proc/", 6)) return false;
+  // Where nothing is mapped, as at a null pointer, the access is left to fault.
+  void* const page = (void*)(uintptr_t(address) & -uintptr_t(getpagesize()));
+  return !is_mapped_for_device(address) && !msync(page, 1, MS_ASYNC);
 }
 
 hipError_t hipModuleLoad(hipModule_t* loaded, const char* path) {
