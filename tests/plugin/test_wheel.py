@@ -63,7 +63,9 @@ def test_it_carries_the_native_sources_and_the_suite(sites, origin):
     assert files(sites[origin] / "pytest_rocshmem") == files(ROOT / "src/pytest_rocshmem") | suite
 
 
-@pytest.mark.parametrize(("origin", "ranks"), [("wheel", None), ("git", 2)])
+@pytest.mark.parametrize(
+    ("origin", "ranks"), [("wheel", 2), pytest.param("git", None, marks=pytest.mark.slow)]
+)
 def test_ipc_suite_passes(project, sites, origin, ranks):
     project.write("where.py", WHERE)
     project.environment["PYTHONPATH"] = str(sites[origin])

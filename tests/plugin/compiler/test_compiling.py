@@ -145,7 +145,7 @@ def test_a_damaged_entry_is_built_again_and_the_cache_is_private(tmp_path):
     assert stat.S_IMODE(cache.root.stat().st_mode) == 0o700
 
 
-@pytest.mark.parametrize("name", ["g++", "clang++"])
+@pytest.mark.parametrize("name", ["g++", pytest.param("clang++", marks=pytest.mark.slow)])
 def test_the_runtime_builds_free_of_warnings(name, tmp_path):
     programs = sorted(Path("/usr/bin").glob(f"{name}-[0-9]*"))
     if not (program := shutil.which(name) or (programs and str(programs[-1]))):

@@ -142,6 +142,7 @@ def test_each_worker_of_xdist_has_a_gpu_of_its_own(on_stand_in):
     on_stand_in.run("--rocshmem-backend=rocm", "-n2", "--dist=each").assert_outcomes(passed=2)
 
 
+@pytest.mark.slow
 def test_headline_cases_of_the_suite(on_stand_in):
     on_stand_in.ranks = 2
     result = on_stand_in.run(
@@ -212,6 +213,7 @@ def test_unusable_installation(on_stand_in, tmp_path, build, environment, messag
     assert message in refusal(on_stand_in)
 
 
+@pytest.mark.slow
 def test_doctor_names_the_compiler_and_the_library(on_stand_in, stand_in):
     status, text, lines = doctor(on_stand_in, "--backend=rocm", "--heap-size=100000T")
     assert lines["rocm"] == "rocSHMEM 3.5.0 on Stand-in (gfx942:sramecc+:xnack-)"
@@ -219,7 +221,7 @@ def test_doctor_names_the_compiler_and_the_library(on_stand_in, stand_in):
     assert (status, lines["compile"], lines["init"]) == (1, "ok", "FAILED")
 
 
-@pytest.mark.parametrize("ranks", [None, 2])
+@pytest.mark.parametrize("ranks", [None, pytest.param(2, marks=pytest.mark.slow)])
 def test_option_names_a_fresh_build(on_stand_in, ranks):
     configure(on_stand_in.folder / "fresh", version="3.9.0")
     write(on_stand_in.folder / "fresh/lib/librocshmem.a", ARCHIVE)

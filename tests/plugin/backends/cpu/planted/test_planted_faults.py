@@ -105,6 +105,7 @@ BENCHMARK_CATCHERS = {
     "alltoall is fcollect": "perf/test_collectives.py::test_collective[alltoall-wg-256]",
 }
 PAIRS = [*CATCHERS.items(), *BENCHMARK_CATCHERS.items()]
+NAMES = [*CATCHERS, *(f"{fault}, in a benchmark" for fault in BENCHMARK_CATCHERS)]
 
 
 @pytest.fixture(scope="module")
@@ -135,9 +136,15 @@ def run_with(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def cases(run_with):
+def cases(request, run_with):
     faults = {catcher: fault for fault, catcher in PAIRS}
     assert len(faults) == len(PAIRS), "a test can be the catcher of only one fault"
+    selected = {
+        item.callspec.params["catcher"]
+        for item in request.session.items
+        if getattr(item, "function", None) is test_the_suite_fails
+    }
+    faults = {catcher: faults[catcher] for catcher in selected}
     cases = {}
     # A barrier that ends too soon shows only if a PE is late, which a busy machine can undo.
     for _ in range(5):
@@ -152,16 +159,21 @@ def test_every_planted_fault_has_a_catcher():
     )
 
 
+@pytest.mark.slow
 def test_the_catchers_pass_while_no_fault_is_on(run_with):
     run_with(dict.fromkeys(CATCHERS.values(), "none")).assert_outcomes(passed=len(CATCHERS))
 
 
 @pytest.mark.parametrize(
     "catcher",
-    [catcher for _, catcher in PAIRS],
-    ids=[*CATCHERS, *(f"{fault}, in a benchmark" for fault in BENCHMARK_CATCHERS)],
+    # Each costs a new pool, so a run without the slow tests takes every third.
+    [
+        pytest.param(catcher, marks=[pytest.mark.slow] if index % 3 else [])
+        for index, (_, catcher) in enumerate(PAIRS)
+    ],
+    ids=NAMES,
 )
 def test_the_suite_fails(cases, catcher):
     case = cases[catcher.rpartition("::")[2]]
     assert case.outcomes == ["failure"]
-    assert re.search(r"AssertionError|assert |MisuseError", case.message)
+    assert re.search(r"AssertionError|assert[ (]|MisuseError", case.message)
