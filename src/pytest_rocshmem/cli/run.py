@@ -26,6 +26,7 @@ _SETTINGS = (
 )
 _OWN_FRAME = rf" at {re.escape(program.__file__)}:\d+ in \w+"
 _FOLDER_FLAGS = ("-I", "-L", "-isystem")
+_FLAGS_WITH_VALUES = (*_FOLDER_FLAGS, "-D", "-U", "-l")
 _QUIET = "-qq", "-s", "-rN", "--tb=short", "--disable-warnings", "-oconsole_output_style=classic"
 # Away from any project's configuration, and from the plugins that only make the start slower.
 _ALONE = (
@@ -37,7 +38,7 @@ _ALONE = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, _SETTINGS)
     parser.add_argument("files", nargs="+", metavar="SOURCE", help="a source, object or library")
-    for name in (*_FOLDER_FLAGS, "-D", "-U", "-l"):
+    for name in _FLAGS_WITH_VALUES:
         parser.add_argument(name, action="append", default=[], help=argparse.SUPPRESS)
     parser.epilog = "Other flags, such as -I, -D, -std= and -l, go to the compiler and the linker."
 
@@ -66,7 +67,7 @@ def run(parser: argparse.ArgumentParser, words: list[str]) -> int:
 
 def _compiler_flags(given: argparse.Namespace) -> Iterator[str]:
     """The compiler runs in another folder."""
-    for name in (*_FOLDER_FLAGS, "-D", "-U", "-l"):
+    for name in _FLAGS_WITH_VALUES:
         for value in getattr(given, name[1:]):
             yield f"{name}{Path(value).absolute() if name in _FOLDER_FLAGS else value}"
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from .. import ir
 from ..passes.accesses import Access, is_local, local_pointers
-from ..passes.emitting import Untranslatable, bits_of
+from ..passes.emitting import Untranslatable, bytes_of
 
 _SPARE_BYTES = 64  # a load or store of device memory goes through a buffer of this size
 _PLAIN, _VOLATILE, _FILL = range(3)  # HostAccess in native/host_accesses.hpp
@@ -84,7 +84,7 @@ def _edited(line: str, name: str, local: set[str]) -> list[str]:
     access = Access.parse(line)
     if access and access.opcode in ("load", "store") and may_be_far(access.pointer):
         with suppress(Untranslatable):
-            if (size := -(-bits_of(access.type) // 8)) <= _SPARE_BYTES:
+            if (size := bytes_of(access.type)) <= _SPARE_BYTES:
                 return _through_spare(line, name, access, size)
     if (bulk := _BULK.search(line)) and (call := ir.Call.parse(line)):
         pointers = (one for one in call.arguments if one.startswith("ptr"))

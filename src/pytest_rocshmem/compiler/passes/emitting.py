@@ -53,6 +53,10 @@ def bits_of(kind: str) -> int:
     raise Untranslatable
 
 
+def bytes_of(kind: str) -> int:
+    return -(-bits_of(kind) // 8)
+
+
 class Emitter:
     def __init__(self, module: ir.Module, prefix: str = "value", location: str = "") -> None:
         """`prefix` makes the new values' names unique in their function."""

@@ -21,6 +21,7 @@ from ..kernel import extents
 from ..records import dtype_of_type
 from ..signature import Parameter, Pointer
 from .library import STRING_BYTES, Caller
+from .words import load_pointer, load_text, unsigned
 
 _CTYPES = (ctypes._SimpleCData, ctypes.Structure, ctypes.Union, ctypes.Array)
 _ANY_EXTENTS = (2**32 - 1,) * 3
@@ -138,10 +139,10 @@ def result_reader(declared: HostDeclaration, caller: Caller) -> Callable[[int], 
     result = declared.result
 
     def pointer(address: int) -> Any:
-        if not (value := ctypes.c_uint64.from_address(address).value):
+        if not (value := load_pointer(address)):
             return None
         is_text = result.type[:2] == ("char", 1) and not result.is_writable
-        return os.fsdecode(ctypes.string_at(value)) if is_text else Pointer(value)
+        return load_text(value) if is_text else Pointer(value)
 
     def string(address: int) -> str:
         text = caller.read_string(address)
@@ -194,4 +195,4 @@ def _text(value: Any) -> bytes:
 
 
 def _word(value: int) -> bytes:
-    return (value % 2**64).to_bytes(8, "little")
+    return unsigned(value).to_bytes(8, "little")

@@ -38,13 +38,14 @@ class Launches:
         self._variables[shadow] = load_text(name)
 
     def hipRegisterManagedVar(self, _: int, pointer: int, __: int, name: int, *unused: int) -> None:
+        symbol = load_text(name)
         if self._runtime.properties.is_gpu:
             raise HostCodeError(
-                f"{demangled(load_text(name))} is __managed__, and host code cannot reach such a "
+                f"{demangled(symbol)} is __managed__, and host code cannot reach such a "
                 f"variable on the {self._runtime.backend} backend. Use hipMallocManaged."
             )
-        address = self._code.variable(load_text(name), load_text(name))[0]
-        self._variables[address] = load_text(name)
+        address = self._code.variable(symbol, symbol)[0]
+        self._variables[address] = symbol
         store_pointer(pointer, address)
 
     def hipGetSymbolAddress(self, address: int, shadow: int) -> None:

@@ -10,7 +10,7 @@ from ....checker.model import COMPARISONS, Kind, Memory, Reach
 from ....compiler import ir
 from ....compiler.passes import caches
 from ....compiler.passes.accesses import Access
-from ....compiler.passes.emitting import FLOAT_BITS, Untranslatable, bits_of
+from ....compiler.passes.emitting import FLOAT_BITS, Untranslatable, bytes_of
 from ....type_table import NUMBERS
 from . import hooks
 from .dataflow import Dataflow, value_in
@@ -239,6 +239,6 @@ class _Function:
 def _stored_size(type_name: str) -> str:
     """Without the padding that an array of the type would have, as after an i24."""
     try:
-        return f"i64 {-(-bits_of(type_name) // 8)}"
+        return f"i64 {bytes_of(type_name)}"
     except Untranslatable:  # a struct or an array
         return ir.size_of(type_name)
