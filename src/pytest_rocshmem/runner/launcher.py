@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import socket
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 # The launcher, then its variables for the rank, the size and the ranks on this host. mpirun starts
@@ -75,6 +77,17 @@ def leave_job() -> None:
     for name in os.environ.keys() - without_job(os.environ).keys():
         if not name.startswith(("SLURM_JOB", "PBS_", "LSB_")):
             del os.environ[name]
+
+
+def take_leave() -> None:
+    """For a rank whose PE may have died. Unless MPICH's launcher hears that a rank has finished,
+    it kills the other ranks, and blames the program in a banner on the standard output."""
+    if {"PMI_FD", "MPI_LOCALNRANKS"} <= os.environ.keys():
+        with suppress(OSError), socket.socket(fileno=int(os.environ["PMI_FD"])) as launcher:
+            launcher.settimeout(1)
+            launcher.sendall(b"cmd=finalize\n")
+            while launcher.recv(1024):  # it answers, and hangs up
+                pass
 
 
 def pool_environment() -> dict[str, str]:

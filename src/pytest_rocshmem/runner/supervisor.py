@@ -27,6 +27,7 @@ def main() -> None:
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         lifeline.send(ProcessEnded(status))
         lifeline.receive()
+        launcher.take_leave()
         os._exit(0)
 
     os.setpgid(0, 0)
