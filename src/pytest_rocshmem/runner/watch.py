@@ -282,8 +282,7 @@ class Watch:
                 if self._dumps[rank].startswith(HEADING):
                     self._ask_for_stack(rank)  # a second dump shows that the first has ended
 
-    def _look_around(self) -> None:
-        self._collect_stacks()
+    def _hear_last_reports(self) -> None:
         seen = self._seen
         for rank, member in enumerate(self._pool.members):
             while rank not in seen.deaths and (
@@ -291,6 +290,16 @@ class Watch:
             ):
                 self._hear(rank, ready[0])
             seen.passes[rank] = self._passes[rank].read()
+
+    def _look_around(self) -> None:
+        seen = self._seen
+        if seen.timeout is None:
+            self._collect_stacks()
+            self._hear_last_reports()
+        else:  # asking for a stack cuts a sleep short, so a PE that hung might go on and pass
+            self._hear_last_reports()
+            self._collect_stacks()
+        for rank, member in enumerate(self._pool.members):
             seen.stacks[rank] = self._dumps[rank].decode(errors="replace")
             seen.output[rank] = {
                 name: os.pread(file.fileno(), 1 << 20, 0).decode(errors="replace")
