@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from ..errors import CompileError, DeviceError, HostCodeError, MisuseError, UnknownKernelError
+from ..runner.notes import notes_of
 
 if TYPE_CHECKING:
     from ..kernels.loader import Kernels
@@ -37,4 +38,6 @@ def test_program(pe: PE, kernels: Kernels, record_property: Callable[[str, int],
 
 def statuses_in(report: pytest.TestReport) -> list[int]:
     """As a shell would see them, except that a failure is never 0."""
-    return [int(str(value)) % 256 or 1 for name, value in report.user_properties if name == _STATUS]
+    returned = (int(str(value)) for name, value in report.user_properties if name == _STATUS)
+    died = (one if one >= 0 else 128 - one for one in notes_of(report).get("exit_statuses", ()))
+    return [status % 256 or 1 for status in (*returned, *died)]

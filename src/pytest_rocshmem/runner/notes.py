@@ -30,6 +30,7 @@ class Notes(TypedDict, total=False):
     # From the controller
     facts: dict[str, str]  # what the test ran on
     timeline: Any  # what the PEs did, as checker/trace.py has it
+    exit_statuses: list[int]  # of the PEs that died; a signal's number is negated
     missed_teardown: str  # why fixtures were not torn down
     labels: dict[str, str]  # the parameters by which the HTML page groups tests
 

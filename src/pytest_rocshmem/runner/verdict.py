@@ -263,6 +263,8 @@ def _explain(report: pytest.TestReport, seen: Observation) -> None:
     if others:
         stood = (f"{name_pes(ranks)}:\n{stack}" for ranks, stack in _groups(others, str))
         internals.add_section(report, "where the other PEs stood", "\n".join(stood))
+    if statuses := [status for status in seen.deaths.values() if status is not None]:
+        add_notes(report, {"exit_statuses": statuses})
     if seen.deaths and seen.launcher_output:
         internals.add_section(report, "the launcher said", seen.launcher_output)
     unreported = {

@@ -56,8 +56,16 @@ def test_a_thread_that_exits_after_an_error_shows_both(run):
     done = run(
         "-n", 1, RING.with_name("plain.c"), RING.with_name("openmp.cpp"), "-fopenmp", "--", 1
     )
-    assert done.returncode
+    assert done.returncode == 5
     assert re.search(r"is not offered.*\na thread of the host code called exit\(5\)", done.stderr)
+
+
+def test_a_program_that_sleeps_too_long_fails_and_has_the_output_to_itself(project, run):
+    """The signal that asks a PE for its stack also ends its sleep."""
+    project.write("sleep.cpp", "#include <unistd.h>\nint main() { sleep(1000); }")
+    done = run("-n", 4, "--timeout", 1, "sleep.cpp")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("Timeout")
 
 
 def test_the_readmes_program_gives_the_finding_that_it_shows(project, run):
