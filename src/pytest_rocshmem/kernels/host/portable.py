@@ -40,8 +40,10 @@ class Portable:
         return status
 
     def hipIsFineGrained(self, answer: int, address: int) -> None:
-        is_symmetric = self._runtime.shim.ptr(address, self._runtime.rank)
-        store_int(answer, bool(is_symmetric) or address in self._fine_grained)
+        shim, start = self._runtime.shim, ctypes.c_void_p()
+        shim.call("hipMemGetAddressRange", ctypes.byref(start), None, address)
+        is_symmetric = shim.ptr(address, self._runtime.rank)
+        store_int(answer, bool(is_symmetric) or start.value in self._fine_grained)
 
     def hipIpcOpenMemHandle(self, made: int, handle: int, flags: int) -> None:
         store_pointer(made, self._runtime.device.import_memory(ctypes.string_at(handle, 64)))

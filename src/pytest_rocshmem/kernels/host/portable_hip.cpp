@@ -101,6 +101,10 @@ hipError_t hipMemset2D(void* dest, size_t pitch, int value, size_t width, size_t
   IS(finish_fill(hipMemset2DAsync(dest, pitch, value, width, height), dest))
 hipError_t hipMemcpy(void* dest, const void* source, size_t bytes, hipMemcpyKind kind)
   IS(finish(hipMemcpyAsync(dest, source, bytes, kind), dest, source))
+hipError_t hipMemcpy2D(void* dest, size_t dest_pitch, const void* source, size_t source_pitch,
+                       size_t width, size_t height, hipMemcpyKind kind)
+  IS(finish(hipMemcpy2DAsync(dest, dest_pitch, source, source_pitch, width, height, kind), dest,
+            source))
 hipError_t hipMemcpyWithStream(void* dest, const void* source, size_t bytes, hipMemcpyKind kind,
                                hipStream_t stream)
   IS(hipError_t(hipMemcpyAsync(dest, source, bytes, kind, stream) ?: hipStreamSynchronize(stream)))

@@ -30,7 +30,7 @@ hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms* copy, hipStream_t stream) {
 }
 
 hipError_t hipMemset3D(hipPitchedPtr dest, int value, hipExtent size) {
-  return finish(hipMemset3DAsync(dest, value, size), dest.ptr, dest.ptr);
+  return finish_fill(hipMemset3DAsync(dest, value, size), dest.ptr);
 }
 
 hipError_t hipMemcpy3D(const hipMemcpy3DParms* copy) {

@@ -39,6 +39,22 @@ KERNELS = """
       rocshmem_barrier_all();
       store<<<1, 1>>>(peers);
     }
+    void store_aside(int* out) {
+      hipStream_t aside;
+      (void)hipStreamCreateWithFlags(&aside, hipStreamNonBlocking);
+      store<<<1, 1, 0, aside>>>(out);
+      (void)hipDeviceSynchronize();
+    }
+    void fill_fine_grained() {
+      int* own;
+      (void)hipExtMallocWithFlags((void**)&own, 8, hipDeviceMallocFinegrained);
+      (void)hipMemset3D({own + 1, 4, 4, 1}, 0, {4, 1, 1});
+      store_aside(own + 1);
+    }
+    void copy_late(int* own) {
+      (void)hipMemcpy2D(own, 4, own + 1, 4, 4, 1, hipMemcpyDeviceToDevice);
+      store_aside(own);
+    }
 """
 TESTS = f"""
     @pytest.fixture
@@ -63,6 +79,12 @@ TESTS = f"""
         own = device.zeros(1, np.int32)
         peers = device.ipc_open(pe.comm.allgather(device.ipc_handle(own))[pe.next])
         kernels.load("kernels.hip").fill_late(own, peers)
+
+    def test_fine_grained_fill(kernels):
+        kernels.load("kernels.hip").fill_fine_grained()
+
+    def test_late_copy(kernels, device):
+        kernels.load("kernels.hip").copy_late(device.zeros(2, np.int32))
 
     @pytest.mark.parametrize("replays", [1, 2])
     def test_replay(pe, kernels, symmetric, stream, replays):
@@ -93,6 +115,7 @@ def runs(tmp_path_factory):
         ("test_branches", r"fill, in PE \d, on .*launchers.cpp:\d+\n.*hipGraphAddMemsetNode"),
         ("test_host_pointer", r"store at .* is in no allocation"),
         ("test_late_fill", r"(?s)data race.*hipMemset\(own"),
+        ("test_late_copy", r"(?s)data race.*hipMemcpy2D\(own"),
         ("test_replay[2]", r"\*out = \*inbox"),
     ],
 )
@@ -100,6 +123,6 @@ def test_a_mistake_is_found(runs, test, pattern):
     assert re.search(pattern, str(runs[test])), runs[test]
 
 
-@pytest.mark.parametrize("test", ["test_replay[1]", "test_right_fill"])
+@pytest.mark.parametrize("test", ["test_replay[1]", "test_right_fill", "test_fine_grained_fill"])
 def test_what_is_right_raises_no_alarm(runs, test):
     assert not str(runs[test])
