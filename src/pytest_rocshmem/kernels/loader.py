@@ -70,7 +70,7 @@ class Kernels:
         options = Options(include_dirs, words, macros)
         recipes = tuple(Recipe(source, options) for source in dict.fromkeys(sources))
         try:
-            if recipes not in self._modules or not self._modules[recipes]._history.are_current():
+            if recipes not in self._modules or not self._modules[recipes]._renew():
                 self._modules[recipes] = Module(recipes, self._runtime)
         except CompileError as error:
             raise CompileError(str(error)) from None

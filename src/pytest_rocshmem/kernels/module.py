@@ -39,6 +39,7 @@ class Module:
         self._recipes, self._runtime, self._history = recipes, runtime, History()
         self._device = DeviceCode(recipes, self._history, runtime)
         self._by_name: dict[str, Any] = {}
+        self._host_error: str | None = None
 
     def __repr__(self) -> str:
         return f"<module {', '.join(map(str, self._recipes))}>"
@@ -63,7 +64,18 @@ class Module:
         from .host.code import HostCode
 
         __tracebackhide__ = True
-        return HostCode(self._recipes, self._device, self._history, self._runtime)
+        if self._host_error is None:
+            try:
+                return HostCode(self._recipes, self._device, self._history, self._runtime)
+            except CompileError as error:
+                self._host_error = str(error)
+        raise CompileError(self._host_error)
+
+    def _renew(self) -> bool:
+        """Returns whether it can serve as its files loaded anew."""
+        __tracebackhide__ = True
+        self._host_error = None  # a build that fails does not say which files to watch
+        return self._history.are_current()
 
     def _find(self, name: str) -> Any:
         __tracebackhide__ = True

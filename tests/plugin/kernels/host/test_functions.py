@@ -1,10 +1,12 @@
 import ctypes
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from pytest_rocshmem import CompileError, DeviceError, HostCodeError, UnknownKernelError
+from pytest_rocshmem.kernels.host import code
 
 SMALL = np.dtype([("a", "i4"), ("b", "f4"), ("c", "f8")])
 LARGE = np.dtype([("values", "i8", 5)])
@@ -199,6 +201,25 @@ def test_kernels_work_without_the_library_that_the_launchers_need(kernels, devic
         module.launch()
     with pytest.raises(CompileError, match=r"needs absent\(int\), which nothing defines"):
         kernels.compile(text).launch()
+
+
+def test_a_broken_host_half_is_compiled_once_for_each_load(kernels, tmp_path, monkeypatch):
+    text = """
+        #ifndef __HIP_DEVICE_COMPILE__
+        #include "host_only.h"
+        #endif
+        int one() { return 1; }
+        int two() { return 2; }
+    """
+    (header := tmp_path / "host_only.h").write_text("#error not yet")
+    monkeypatch.setattr(code, "HostCode", compiles := Mock(wraps=code.HostCode))
+    module = kernels.compile(text, include_dirs=tmp_path)
+    for name in ("one", "two"):
+        with pytest.raises(CompileError, match="not yet"):
+            module[name]
+    assert compiles.call_count == 1
+    header.write_text("")
+    assert kernels.compile(text, include_dirs=tmp_path).two() == 2
 
 
 def test_flags_reach_the_link(kernels):
