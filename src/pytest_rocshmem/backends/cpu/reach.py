@@ -61,9 +61,10 @@ def _is_means(thing: Any) -> bool:
         return True
     if issubclass(kind, ModuleType):
         return _package(vars(thing).get("__name__")) in _MEANS
-    module = thing.__module__ if kind is FunctionType else kind.__module__
-    gives_fixtures = module == "_pytest.fixtures" and kind.__name__.endswith("Request")
-    return _package(module) in _MEANS or gives_fixtures
+    if issubclass(kind, FunctionType | type) and _package(thing.__module__) in _MEANS:
+        return True
+    gives_fixtures = kind.__module__ == "_pytest.fixtures" and kind.__name__.endswith("Request")
+    return _package(kind.__module__) in _MEANS or gives_fixtures
 
 
 def _leads_to(thing: Any) -> list[object]:

@@ -15,10 +15,16 @@ def thread():
 
 
 @pytest.mark.parametrize(
-    "statement", ["import ctypes as name", "from ctypes import memset as name"]
+    "statement",
+    [
+        "import ctypes as name",
+        "from ctypes import memset as name",
+        "from mmap import mmap as name",
+        "from mmap import mmap\nclass name(mmap): pass",
+    ],
 )
 @pytest.mark.parametrize(("expression", "device"), [("name", True), ("None", False)])
-def test_a_lazy_import_counts_if_the_code_names_it(statement, expression, device):
+def test_an_import_counts_if_the_code_names_it(statement, expression, device):
     namespace = {"__name__": "user"}
     exec(MODULE.format(statement=statement, expression=expression), namespace)
     thread = namespace["thread"]()
