@@ -40,7 +40,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
             config.pluginmanager.register(Recorder(config, page))
         if (lcov := options.setting(config, "cov")) and not hasattr(config, "workerinput"):
-            from .session.coverage import CoverageReport
+            from .report.coverage import CoverageReport
 
             config.pluginmanager.register(CoverageReport(config, lcov))
         if (trace := options.setting(config, "trace")) and not hasattr(config, "workerinput"):

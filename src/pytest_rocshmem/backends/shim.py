@@ -6,8 +6,9 @@ import ctypes
 from ctypes import c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any
 
+from ..compiler.mpi import other_libraries
 from ..errors import SetupError
-from ..runner import mpi
+from ..runner.mpi import mismatch
 
 UNIQUE_ID_BYTES = 128
 
@@ -63,15 +64,15 @@ _SIGNATURES = {
 
 def load_library(path: object, mode: int = ctypes.RTLD_LOCAL) -> ctypes.CDLL:
     """Two MPIs in one process take each other's handles, so a second one is refused."""
-    own_mpi = mpi.mapped_libraries()
+    earlier = other_libraries()
     try:
         library = ctypes.CDLL(str(path), mode)
     except OSError as error:
         if "undefined symbol: ompi_" in str(error):
-            raise mpi.mismatch(str(path), "Open MPI") from None
+            raise mismatch(str(path), "Open MPI") from None
         raise SetupError(f"cannot load a library: {error}") from None
-    if own_mpi and (others := mpi.mapped_libraries() - own_mpi):
-        raise mpi.mismatch(str(path), f"the MPI in {min(others)}")
+    if others := other_libraries() - earlier:
+        raise mismatch(str(path), f"the MPI in {min(others)}")
     return library
 
 

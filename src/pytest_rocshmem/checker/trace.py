@@ -100,7 +100,7 @@ class Ring:
             details.update(grid=block, block=thread)
             return event
         if entry.kind == _WAIT:
-            goal, _, seen = goal_of(json.loads(entry.reason.rstrip(b"\0"))).partition(", and sees ")
+            goal, seen = goal_of(json.loads(entry.reason.rstrip(b"\0")))
             event["kind"], event["name"] = "wait", f"wait for {goal}"
             details.update({"first saw": seen} if seen else {})
         else:

@@ -35,23 +35,25 @@ def describe_wait(wait: Record) -> str:
         waiter = name_origin(wait["at"])
     else:
         waiter = f"PE {wait['pe']}, {'on a stream' if wait['on_stream'] else 'on the host'}"
-    return f"  {waiter}, waits for {goal_of(wait)}"
+    goal, seen = goal_of(wait)
+    return f"  {waiter}, waits for {goal}" + (f", and sees {seen}" if seen else "")
 
 
-def goal_of(wait: Record) -> str:
+def goal_of(wait: Record) -> tuple[str, str | None]:
+    """What is waited for, and for a wait on a variable, the value that it has."""
     if wait["kind"] == "member":
         article = "an" if wait["name"].startswith("a") else "a"
-        return "PE {member} to join {0} {name} on a team of {size}".format(article, **wait)
+        return "PE {member} to join {0} {name} on a team of {size}".format(article, **wait), None
     if wait["kind"] == "grid":
-        return f"{wait['missing']} more workgroups to reach a grid-wide sync"
+        return f"{wait['missing']} more workgroups to reach a grid-wide sync", None
     if wait["kind"] == "memory":
         reading = f" that keeps reading {_value(wait['seen'], 'uint64')}"
-        return "memory to change, in a loop" + reading * bool(wait["address"])
+        return "memory to change, in a loop" + reading * bool(wait["address"]), None
     which = f"element {wait['index']}" if wait["wait"] == _ALL else "a value"
     if wait["wait"] not in (_ONE, _ALL, _SIGNAL):
         which = f"one of {wait['count']} elements"
     wanted, seen = (_value(wait[name], NUMBERS[wait["number"]]) for name in ("wanted", "seen"))
-    return f"{which} to be {COMPARISONS[wait['comparison']]} {wanted}, and sees {seen}"
+    return f"{which} to be {COMPARISONS[wait['comparison']]} {wanted}", seen
 
 
 def _value(bits: int, number: str) -> str:

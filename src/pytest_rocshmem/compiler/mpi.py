@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 import shlex
 import shutil
 import sys
-from functools import cache
 from pathlib import Path
 
 from .tools import ask
 
 
-@cache
 def library() -> Path | None:
     """None in a process that has not started MPI."""
     if not (module := sys.modules.get("mpi4py.MPI")):
@@ -21,6 +20,13 @@ def library() -> Path | None:
     found = (ctypes.c_char_p * 4)()  # a Dl_info, which begins with the file's name
     ctypes.CDLL(None).dladdr(ctypes.CDLL(module.__file__).MPI_Init, found)
     return Path(os.fsdecode(found[0] or b"")).resolve()
+
+
+def other_libraries() -> set[Path]:
+    """Any MPI that this process has loaded beside that one."""
+    maps = os.fsdecode(Path("/proc/self/maps").read_bytes())
+    mapped = map(Path, re.findall(r"(?m) (/.*/libmpi(?:ch)?\.so[.\d]*)$", maps))
+    return set(mapped) - {own} if (own := library()) else set()
 
 
 def include_folders() -> list[str]:

@@ -1,1 +1,1 @@
-"""The page that --rocshmem-report writes."""
+"""The files that a run writes: the HTML page, the trace and the coverage."""

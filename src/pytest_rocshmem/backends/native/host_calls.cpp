@@ -13,12 +13,18 @@ namespace {
 std::mutex buffers_mutex;
 std::map<uintptr_t, uintptr_t> registered_buffers;  // from its end to its start
 
+// The first buffer that has any of these bytes, or the map's end.
+auto find_buffer(const void* address, size_t bytes = 1) {
+  const uintptr_t start = uintptr_t(address);
+  const auto next = registered_buffers.upper_bound(start), none = registered_buffers.end();
+  return next != none && next->second < start + bytes ? next : none;
+}
+
 }  // namespace
 
 bool is_registered(const void* address) {
   const std::lock_guard lock(buffers_mutex);
-  const auto buffer = registered_buffers.upper_bound(uintptr_t(address));
-  return buffer != registered_buffers.end() && buffer->second <= uintptr_t(address);
+  return find_buffer(address) != registered_buffers.end();
 }
 
 // rocSHMEM does this through MPI, which touches a PE's buffers only once that PE has entered.
@@ -121,8 +127,7 @@ int rocshmem_buffer_register(void* address, size_t bytes) {
   const uintptr_t start = uintptr_t(address), end = start + bytes;
   if (!start || end <= start) return ROCSHMEM_ERROR;
   const std::lock_guard lock(buffers_mutex);
-  const auto next = registered_buffers.upper_bound(start);
-  if (next != registered_buffers.end() && next->second < end) return ROCSHMEM_ERROR;
+  if (find_buffer(address, bytes) != registered_buffers.end()) return ROCSHMEM_ERROR;
   if (!register_buffer(address, bytes)) return ROCSHMEM_ERROR;
   registered_buffers[end] = start;
   return ROCSHMEM_SUCCESS;
@@ -131,9 +136,8 @@ int rocshmem_buffer_register(void* address, size_t bytes) {
 // Any address within a buffer names it.
 int rocshmem_buffer_unregister(void* address) {
   const std::lock_guard lock(buffers_mutex);
-  const auto buffer = registered_buffers.upper_bound(uintptr_t(address));
-  if (buffer == registered_buffers.end() || buffer->second > uintptr_t(address))
-    return ROCSHMEM_ERROR;
+  const auto buffer = find_buffer(address);
+  if (buffer == registered_buffers.end()) return ROCSHMEM_ERROR;
   unregister_buffer((void*)buffer->second);
   registered_buffers.erase(buffer);
   return ROCSHMEM_SUCCESS;

@@ -11,20 +11,19 @@ from pathlib import Path
 import pytest
 
 from ..checker import coverage
+from .files import check_writable
 
 
 class CoverageReport:
     def __init__(self, config: pytest.Config, output: Path) -> None:
         self._output, self._start = output, config.invocation_params.dir.resolve()
         self._coverage: coverage.Coverage = {}
-        try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            output.write_bytes(b"")
-            self._folder = coverage.folder_for(output)
-            shutil.rmtree(self._folder, ignore_errors=True)  # what a killed run has left
-            self._folder.mkdir()
-        except OSError as error:
-            raise pytest.UsageError(f"--rocshmem-cov cannot write {output}: {error}") from None
+        check_writable("--rocshmem-cov", output)
+        self._folder = coverage.folder_for(output)
+        shutil.rmtree(self._folder, ignore_errors=True)  # what a killed run has left
+        check_writable("--rocshmem-cov", self._folder / "part")
+        self._folder.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(b"")  # or a killed run would seem to have the last one's coverage
 
     @pytest.hookimpl(trylast=True)  # the last pool has torn its fixtures down
     def pytest_sessionfinish(self) -> None:
