@@ -77,6 +77,7 @@ EXPORT void pytest_rocshmem_await_grid() {
   if (!launch.cooperative) fail_here(hipErrorLaunchFailure, Record("not cooperative"));
   if (checking()) events::grid_arrives();
   const uint64_t all = launch.workgroups(), goal = (launch.grid_arrivals++ / all + 1) * all;
+  if (launch.grid_arrivals >= goal) memory_doorbell().ring();
   wait_until([&] { return launch.grid_arrivals >= goal; },
              [&] { return Record("grid")("missing", goal - launch.grid_arrivals); });
   if (checking()) events::grid_departs();

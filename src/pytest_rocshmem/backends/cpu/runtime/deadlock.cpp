@@ -85,7 +85,7 @@ void mind_other_threads() {
 [[noreturn]] void conclude() {
   // Two more looks by each thread, the first of which makes it report.
   const uint64_t deadline = nanoseconds() + patience;
-  Stall stall;
+  Stall stall(nullptr);
   while (nanoseconds() < deadline && failed_pe() < 0 &&
          !all_looked_since(verdict->declared_at + 1)) {
     if (all_looked_since(verdict->declared_at)) ++activities->clock;
@@ -148,7 +148,7 @@ void Watch::look() {
 // Python calls these while its PE waits for the others, outside the library.
 extern "C" EXPORT void pytest_rocshmem_enter_meeting() {
   in_meeting = true;
-  meeting.emplace(State::in_meeting);
+  meeting.emplace(nullptr, State::in_meeting);
   guarded([] { events::hosts_arrive(true); });
 }
 

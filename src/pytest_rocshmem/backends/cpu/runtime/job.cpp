@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -29,6 +30,11 @@ void* find_room(size_t bytes) {
   if (room == MAP_FAILED) fail_with_errno(mapping_attempt);
   munmap(room, padded);
   return (void*)round_up(uintptr_t(room) + heap_alignment, heap_alignment);
+}
+
+unsigned count_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
 }
 
 // Python has validated these.
@@ -70,6 +76,7 @@ void join_job(const rocshmem::rocshmem_init_attr_t& attributes) {
   if (job.file < 0) job.file = open((const char*)attributes.uid.data(), O_RDWR | O_CLOEXEC);
   if (job.file < 0) fail_with_errno("open PE 0's shared memory");
   job.rank = attributes.rank;
+  job.cores = count_cores();
   job.wave_size = unsigned(setting("PYTEST_ROCSHMEM_WAVE_SIZE", 64));
   job.check = Check(setting("PYTEST_ROCSHMEM_CHECK", 0));
   job.max_contexts = unsigned(setting("ROCSHMEM_MAX_NUM_CONTEXTS", 32));

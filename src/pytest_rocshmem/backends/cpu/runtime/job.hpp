@@ -28,6 +28,7 @@ enum class Check { off, on, strict };
 struct Job {
   int rank = 0, size = 0;
   unsigned wave_size, max_contexts, max_teams;
+  unsigned cores;  // that this PE may run on
   Check check = Check::off;
 
   int file = -1;

@@ -22,7 +22,7 @@ void Launch::run_workgroups() {
     if (checking()) events::workgroup_ends();
   }
   if (checking()) events::worker_ends(done);
-  if ((finished += done) == workgroups()) ring_doorbell();
+  if ((finished += done) == workgroups()) work_doorbell().ring();
 }
 
 void Launch::recruit() {

@@ -42,6 +42,7 @@ __attribute__((noinline)) void yield_as_stuck(const void* address, size_t bytes)
     return Record("memory")("address", address)("seen", value_at(address, bytes));
   };
   const Reason reason = Reason::of(describe);
+  poll_again_soon();
   workgroup->yield(&reason);
 }
 

@@ -1,10 +1,7 @@
 #include "stall.hpp"
 
-#include <limits.h>
-#include <linux/futex.h>
 #include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <time.h>
 
 #include "deadlock.hpp"
 #include "fault.hpp"
@@ -18,7 +15,17 @@ namespace {
 
 constexpr uint64_t eager_nanoseconds = 1'000'000, longest_nap = 2'000'000;
 
-std::atomic<uint32_t> rings, sleepers;
+PYTEST_ROCSHMEM_PER_THREAD bool must_poll;
+
+void doze(uint64_t nanoseconds) {
+  const timespec time{0, long(nanoseconds)};
+  nanoseconds ? nanosleep(&time, nullptr) : sched_yield();
+}
+
+bool is_crowded() { return unsigned(job.size) > job.cores; }
+
+// All the job's sleepers together wake about as often as those of two PEs on each core would.
+uint64_t longest_sleep() { return longest_nap * std::clamp(job.size / (2 * job.cores), 1u, 16u); }
 
 Activity& own_activity() { return worker_activity ? *worker_activity : activities->host(); }
 
@@ -30,32 +37,31 @@ void start_activities() {
   activities->pes[job.rank].count = 1;
 }
 
-// Returns how long to sleep, where 0 means only to yield.
-uint64_t Stall::publish() {
+// With more PEs than cores, looks take the processor from the PEs that have work.
+bool Stall::relies_on_doorbell(uint64_t now) const {
+  return is_crowded() && !must_poll && now >= activities->polling_until &&
+         !(checking() && deadlock::declared());
+}
+
+void Stall::rest() {
   const uint64_t now = nanoseconds();
   if (!since) since = now;
   if (checking()) {
     own_activity().looked_at = clock;
     own_activity().state = state;
   }
-  return now - since < eager_nanoseconds ? 0 : min((now - since) / 16, longest_nap);
-}
-
-void Stall::rest() {
-  const timespec nap{0, long(publish())};
-  nap.tv_nsec ? nanosleep(&nap, nullptr) : sched_yield();
-  clock = activities->clock;
-}
-
-void Stall::rest_by_doorbell(uint32_t rings_before_the_look) {
-  const timespec nap{0, long(publish())};
-  if (nap.tv_nsec) {
-    ++sleepers;
-    syscall(SYS_futex, &rings, FUTEX_WAIT_PRIVATE, rings_before_the_look, &nap);
-    --sleepers;
-  } else {
-    sched_yield();
-  }
+  const uint64_t waited = now - since;
+  const uint64_t nap = waited < eager_nanoseconds ? 0 : min(waited / 16, longest_nap);
+  const bool relies = doorbell && relies_on_doorbell(now);
+  must_poll = false;
+  // A waiter that is woken again and again in vain would slow the PE that rings.
+  const bool listens = doorbell && (relies || nap) && rings < 8 + waited / longest_nap;
+  if (listens && ticket) doorbell->sleep(ticket, relies ? longest_sleep() : nap);
+  else doze(listens ? 0 : nap);
+  const bool was_rung = ticket && doorbell->has_rung(ticket);
+  rings += was_rung;
+  slept_long = listens && relies && ticket && !was_rung;
+  ticket = listens ? doorbell->listen() : 0;
   clock = activities->clock;
 }
 
@@ -70,18 +76,16 @@ void Stall::give_up_if_hopeless(Waits waits) {
 }
 
 void Stall::resume() {
-  since = clock = 0;
-  reported = false;
+  // So that late looks cost a program whose flags are plain stores a sixteenth of its time at most.
+  if (slept_long && !doorbell->has_rung(ticket))
+    activities->polling_until = nanoseconds() + 16 * longest_sleep();
+  since = clock = ticket = rings = 0;
+  slept_long = reported = false;
   if (!checking()) return;
   own_activity().state = State::running;
   ++activities->moves;
 }
 
-uint32_t doorbell_rings() { return rings; }
-
-void ring_doorbell() {
-  ++rings;
-  if (sleepers) syscall(SYS_futex, &rings, FUTEX_WAKE_PRIVATE, INT_MAX);
-}
+void poll_again_soon() { must_poll = true; }
 
 }  // namespace pytest_rocshmem

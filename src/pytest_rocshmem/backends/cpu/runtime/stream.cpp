@@ -151,7 +151,7 @@ void Stream::drain() {
     // The host may be about to wake, and must not look stalled until it has.
     State stalled = State::stalled;
     activities->host().state.compare_exchange_strong(stalled, State::running);
-    ring_doorbell();
+    work_doorbell().ring();
   }
 }
 

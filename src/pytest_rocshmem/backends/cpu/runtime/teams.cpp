@@ -33,6 +33,13 @@ bool is_free_for(const Team& team, const std::vector<int>& members) {
                       [&](int pe) { return team.seat(pe).taken.load(); });
 }
 
+void check_arrival(const Arrival& own, const Seat& seat, uint64_t number) {
+  if (seat.arrivals > number + 1) return;
+  const Arrival theirs = seat.recent[number % 2];
+  // Once it has left the team, its seat may be another team's.
+  if (seat.arrivals <= number + 1) groups::check_same_collective(own, theirs);
+}
+
 // Every PE of the parent calls this, with the world ranks of the team it is to join, if any.
 int split(Team& parent, const std::vector<int>& members, TeamHandle* handle) {
   const Arrival arrival{"team split", 0, 0, 0, 0, Origin::here()};
@@ -83,16 +90,18 @@ void Team::meet(const Arrival& arrival) {
   const uint64_t number = own.arrivals + 1;
   if (checking()) own.recent[number % 2] = arrival;
   own.arrivals = number;
-  for (int pe : members) {
-    wait_until(
-        [&] { return seat(pe).arrivals >= number; },
-        [&] { return Record("member")("member", pe)("name", +arrival.name)("size", size()); });
-    if (checking() && seat(pe).arrivals <= number + 1) {
-      const Arrival theirs = seat(pe).recent[number % 2];
-      // Once it has left the team, its seat may be another team's.
-      if (seat(pe).arrivals <= number + 1) groups::check_same_collective(arrival, theirs);
-    }
-  }
+  const auto has_arrived = [&](int pe) { return seat(pe).arrivals >= number; };
+  if (std::all_of(members.begin(), members.end(), has_arrived))
+    for (int pe : members) memory_doorbell(pe).ring();
+  auto next = members.begin();
+  const auto all_came = [&] {
+    for (; next != members.end() && has_arrived(*next); ++next)
+      if (checking()) check_arrival(arrival, seat(*next), number);
+    return next == members.end();
+  };
+  wait_until(all_came, [&] {
+    return Record("member")("member", *next)("name", +arrival.name)("size", size());
+  });
 }
 
 void Team::synchronize(const Arrival& arrival) {

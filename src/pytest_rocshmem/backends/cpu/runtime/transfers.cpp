@@ -101,7 +101,9 @@ void put(Scope scope, Completion completion, const Context& ctx, void* dest, con
   together(scope, {"a put", {word(ctx.ctx_opaque), word(dest), word(source), bytes, uint64_t(pe)}},
            [&] {
              known_faults::transfer(scope, ctx, bytes, pe);
-             send("put", completion, route(ctx, pe), dest, source, bytes);
+             const Route to = route(ctx, pe);
+             send("put", completion, to, dest, source, bytes);
+             memory_doorbell(to.pe).ring();
              end_transfer(scope, completion);
            });
 }
@@ -123,6 +125,7 @@ void put_signal(Scope scope, Completion completion, const Context& ctx, void* de
     update.operation = send("put with signal", completion, to, dest, source, bytes);
     if (checking() && scope == Scope::wg) events::follows_all_waves(update.operation);
     apply(op == rocshmem::ROCSHMEM_SIGNAL_ADD ? Atomic::add : Atomic::set, update, value, 0);
+    memory_doorbell(to.pe).ring();
     end_transfer(scope, completion);
   });
 }
@@ -154,6 +157,7 @@ void put_value(const Context& ctx, void* dest, uint64_t bits, size_t bytes, int 
     target.route = &to;
     target.operation = issue(to);
     write_bytes(target, {reinterpret_cast<const char*>(&bits)});
+    memory_doorbell(to.pe).ring();
   });
 }
 
@@ -191,7 +195,9 @@ uint64_t atomic(Atomic op, const Context& ctx, void* dest, Number number, uint64
     target.how.uses = target.how.acquires = op < Atomic::set && use != ResultUse::none;
     target.how.real = is_real(number);
     if (op < Atomic::set) note_poll(target.address, bytes);
-    return apply(op, target, value, expected);
+    const uint64_t old = apply(op, target, value, expected);
+    if (op != Atomic::fetch) memory_doorbell(to.pe).ring();
+    return old;
   });
 }
 

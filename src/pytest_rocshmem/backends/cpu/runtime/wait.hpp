@@ -43,12 +43,10 @@ template <class Ready, class Describe> void wait_until(Ready ready, const Descri
 // Waits for this PE's streams or workgroups, which say for themselves what they are stuck on.
 template <class Ready> void wait_for_local_work(Ready ready) {
   deadlock::Watch watch;
-  for (Stall stall;;) {
-    const uint32_t rings = doorbell_rings();
+  for (Stall stall(&work_doorbell());; stall.rest()) {
     if (fault_status()) abandon();
     if (ready()) return;
     watch.look();
-    stall.rest_by_doorbell(rings);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "workgroup.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -33,11 +32,6 @@ Lane* borrow_lane() {
   }
   if (!lane->stack_top) lane->stack_top = allocate_stack();
   return lane;
-}
-
-unsigned count_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
 }
 
 }  // namespace
@@ -227,10 +221,9 @@ void Workgroup::make_room_for_newcomers() {
 // With no sign of waiting, more workers than cores only cost memory. But a loop may wait in a way
 // that shows nothing, so they are added slowly for as long as no workgroup ends.
 bool Workgroup::launch_seems_held_up() {
-  static const unsigned cores = count_cores();
   const uint64_t now = nanoseconds(), handed_out = launch.next_workgroup;
   if (std::exchange(last_handed_out, handed_out) != handed_out) handed_out_at = now;
-  return launch.workers < cores || now - handed_out_at > launch.workers * 500'000ull;
+  return launch.workers < job.cores || now - handed_out_at > launch.workers * 500'000ull;
 }
 
 bool Workgroup::gather(Scope scope) {
