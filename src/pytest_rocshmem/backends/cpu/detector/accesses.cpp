@@ -77,6 +77,7 @@ template <class Action> inline void for_each_page(Judge& judge, size_t offset, A
     action(page, offset, bytes);
     if (has_lock(object)) page.lock().unlock();
     judge.conclude();
+    stock_up();
     offset += bytes;
   }
 }
@@ -249,6 +250,7 @@ bool atomic_ends(const Expectation* expected) {
     actor.agent.acquire(actor.wave, access.how.reach);
   const bool changed = after != open.before;
   judge.conclude();
+  stock_up();
   return changed;
 }
 

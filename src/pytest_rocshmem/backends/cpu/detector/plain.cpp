@@ -17,9 +17,9 @@ template <size_t bytes> struct Plain {
       : recent(recent_at(code, kind)), offset(address - recent.begin) {}
 
   bool is_inside(const char* base, const void* code) const {
-    return recent.code == code && recent.side == workgroup->current->side &&
-           offset < recent.bytes && recent.bytes - offset >= bytes &&
-           size_t(base - recent.begin) <= recent.bytes && offset % bytes == 0 && recent.pages;
+    return recent.code == code && recent.side == workgroup->current->side && offset % bytes == 0 &&
+           (offset | (bytes - 1)) < recent.bytes && size_t(base - recent.begin) <= recent.bytes &&
+           recent.pages;
   }
   Page& page() const { return recent.pages[offset >> page_shift]; }
   Cell* cell() const {

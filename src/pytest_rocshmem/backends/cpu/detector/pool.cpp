@@ -33,7 +33,18 @@ struct OwnBlocks {
   unsigned count;  // in `batch`
 };
 
+// A PE takes new blocks from a stretch of its own, so that its peers need not map their pages.
+struct Stock {
+  static constexpr size_t stretch_bytes = 1 << 18;
+  enum class Spare { wanted, coming, ready };
+
+  Lock lock;
+  char *next, *end, *spare_stretch;
+  std::atomic<Spare> spare;
+};
+
 Pool* pool;
+alignas(64) Stock stock;
 size_t pool_bytes;
 PYTEST_ROCSHMEM_PER_THREAD OwnBlocks own_blocks[batch_class];
 
@@ -45,21 +56,45 @@ unsigned batch_size(unsigned kind) {
   return max<uint32_t>(kind < batch_class ? (1u << batch_class) / uint32_t(bytes_in(kind)) : 0, 1);
 }
 
+char* take_unused(size_t bytes) {
+  const size_t start = pool->used.fetch_add(bytes);
+  return start + bytes <= pool_bytes ? reinterpret_cast<char*>(pool) + start : nullptr;
+}
+
+char* map_stretch() {
+  char* const stretch = take_unused(Stock::stretch_bytes);
+  // One call maps these pages in half the time of a fault for each. Before Linux 5.14 it does
+  // nothing.
+  constexpr int populate_for_writing = 23;
+  if (stretch) madvise(stretch, Stock::stretch_bytes, populate_for_writing);
+  return stretch;
+}
+
+char* take_from_stock(size_t bytes) {
+  const std::lock_guard lock(stock.lock);
+  if (size_t(stock.end - stock.next) < bytes) {
+    const bool has_spare = stock.spare == Stock::Spare::ready;
+    char* const stretch = has_spare ? stock.spare_stretch : take_unused(Stock::stretch_bytes);
+    if (has_spare) stock.spare = Stock::Spare::wanted;
+    if (!stretch) return nullptr;
+    stock.next = stretch, stock.end = stretch + Stock::stretch_bytes;
+  }
+  return std::exchange(stock.next, stock.next + bytes);
+}
+
 __attribute__((noinline)) FreeBlock* take_batch(unsigned kind) {
   {
     const std::lock_guard lock(pool->free[kind].lock);
     if (FreeBlock* batch = pool->free[kind].batches)
       return pool->free[kind].batches = batch->next_batch, batch;
   }
-  const size_t bytes = 1ul << max(kind, batch_class), start = pool->used.fetch_add(bytes);
-  if (start + bytes > pool_bytes) reach_limit("memory");
-  // One call maps these pages in half the time of a fault for each. Before Linux 5.14 it does
-  // nothing.
-  constexpr int populate_for_writing = 23;
-  if (bytes <= 1 << 16) madvise((char*)pool + start, bytes, populate_for_writing);
+  const size_t bytes = 1ul << max(kind, batch_class);
+  char* const start =
+      bytes <= Stock::stretch_bytes / 4 ? take_from_stock(bytes) : take_unused(bytes);
+  if (!start) reach_limit("memory");
   FreeBlock* batch = nullptr;
   for (size_t i = batch_size(kind); i--;) {
-    auto* block = reinterpret_cast<FreeBlock*>((char*)pool + start + i * bytes_in(kind));
+    auto* block = reinterpret_cast<FreeBlock*>(start + i * bytes_in(kind));
     block->next = std::exchange(batch, block);
   }
   return batch;
@@ -70,13 +105,29 @@ __attribute__((noinline)) void return_batch(FreeBlock* batch, unsigned kind) {
   batch->next_batch = std::exchange(pool->free[kind].batches, batch);
 }
 
+void pause_briefly() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#else
+  asm volatile("isb");
+#endif
+}
+
 }  // namespace
 
 void start_pool() {
   pool_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4 * 3;
   pool = static_cast<Pool*>(job.share(pool_bytes, pool_address));
   size_t unused = 0;
-  pool->used.compare_exchange_strong(unused, 1 << 16);
+  pool->used.compare_exchange_strong(unused, Stock::stretch_bytes);
+}
+
+void stock_up() {
+  auto wanted = Stock::Spare::wanted;
+  if (stock.spare != wanted || !stock.spare.compare_exchange_strong(wanted, Stock::Spare::coming))
+    return;
+  stock.spare_stretch = map_stretch();
+  stock.spare = Stock::Spare::ready;
 }
 
 void* allocate(size_t bytes) {
@@ -113,7 +164,10 @@ void reach_limit(const char* of) { fail(hipErrorLaunchFailure, Record("checker l
 
 void Lock::wait() {
   for (unsigned tries = 1; held.load(std::memory_order_relaxed) || held.exchange(true); ++tries) {
-    if (tries < 200) continue;
+    if (tries < 200) {
+      pause_briefly();
+      continue;
+    }
     // With more threads than cores, those that only yield would keep the holder from running.
     const timespec nap{0, min(tries - 200, 1000u) * 2'000};
     tries < 210 ? sched_yield() : nanosleep(&nap, nullptr);

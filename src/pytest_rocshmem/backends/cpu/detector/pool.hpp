@@ -14,6 +14,8 @@ namespace pytest_rocshmem::detector {
 using namespace events;
 
 void start_pool();
+// Maps pages for the next allocations, which takes long. For a caller that holds no lock.
+void stock_up();
 void* allocate(size_t bytes);
 void deallocate(void* block, size_t bytes);
 // The same, but the system gets the block's pages back.
