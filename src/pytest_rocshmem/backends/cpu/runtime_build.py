@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
+import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...compiler.cache import Cache, Product
-from ...compiler.tools import ask, include_line, run_compiler, sources_digest, write_source
+from ...compiler.tools import ask, digest, include_line, run_compiler, sources_digest, write_source
 from ...errors import CompileError, SetupError
 from ..interface import INCLUDE, NATIVE
 
 _HERE = Path(__file__).parent
 HEADER_FLAGS = ("-std=c++17", *(f"-I{folder}" for folder in (INCLUDE, NATIVE, _HERE / "runtime")))
+_CODE_FLAGS = ("-O2", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE")
+_PREBUILT = _HERE / "prebuilt"
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,8 @@ def compile_runtime(compiler: Compiler, work: Path, flags: Sequence[str] = ()) -
         run_compiler(
             *compiler.command,
             *HEADER_FLAGS,
-            *("-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE"),
-            *("-O2", "-Wall", "-Wextra", "-pthread", *flags, "-c", str(source)),
+            *_CODE_FLAGS,
+            *("-Wall", "-Wextra", "-pthread", *flags, "-c", str(source)),
             cwd=work,
         )
         return f"{name}.o"
@@ -63,13 +66,29 @@ def compile_runtime(compiler: Compiler, work: Path, flags: Sequence[str] = ()) -
     return work / "runtime.so"
 
 
-def build_runtime(compiler: Compiler, cache: Cache) -> Path:
+def _name_of_build(compiler: Compiler) -> str:
     sources = sources_digest(_HERE / "runtime", _HERE / "detector", NATIVE, INCLUDE)
+    return f"runtime-{digest(ascii((compiler, _CODE_FLAGS, sources)).encode())}.so"
+
+
+def prebuild_runtime(compiler: Compiler) -> Path:
+    """Builds it into the package's own folder."""
+    file = _PREBUILT / _name_of_build(compiler)
+    if not file.exists():
+        shutil.rmtree(_PREBUILT, ignore_errors=True)
+        _PREBUILT.mkdir()
+        with tempfile.TemporaryDirectory(dir=_PREBUILT) as work:
+            compile_runtime(compiler, Path(work)).replace(file)
+    return file
+
+
+def build_runtime(compiler: Compiler, cache: Cache) -> Path:
+    """The one that came with the package, unless the compiler or the sources are others now."""
+    name = _name_of_build(compiler)
+    if (_PREBUILT / name).exists():
+        return _PREBUILT / name
     try:
-        return cache.get(
-            ("cpu runtime", compiler, sources),
-            lambda work: Product(compile_runtime(compiler, work)),
-        ).file
+        return cache.get(name, lambda work: Product(compile_runtime(compiler, work))).file
     except CompileError as error:
         raise SetupError(
             f"{compiler.command[0]} cannot build the cpu backend. Set CXX to g++ 11 or newer, "
