@@ -14,6 +14,7 @@ import pytest
 
 from ..errors import SetupError
 from . import debugging, internals, other_plugins
+from .console import Console
 from .keeper import STOP_SECONDS, Aftermath, Keeper, PoolSource
 from .notes import add_notes, notes_of
 from .pool import PoolSpec
@@ -40,7 +41,7 @@ class Controller:
     ) -> None:
         self._session, self._config = session, session.config
         self._placements, self._on_verdict = placements, on_verdict
-        self._keeper = Keeper(source, self._ask_user, self._note_observation)
+        self._keeper = Keeper(source, Console(self._config), self._note_observation)
         self._can_kill = source.can_replace
         self._replay_plugins = other_plugins.sees_merged_results(self._config)
         self._plugin_timeouts: dict[pytest.Item, float] = {}
@@ -210,13 +211,6 @@ class Controller:
         if self._can_kill and (pool := self._keeper.pool):
             pool.cut_lifelines()
             self._config.add_cleanup(pool.kill)
-
-    def _ask_user(self, text: str) -> str:
-        writer = self._config.get_terminal_writer()
-        writer.write("\n" * (not text.startswith("(Pdb")) + text, flush=True)
-        if capture := self._config.pluginmanager.get_plugin("capturemanager"):
-            capture.suspend_global_capture(in_=True)
-        return sys.stdin.readline()
 
     def _note_observation(self, item: pytest.Item, seen: Observation) -> None:
         self._exit = self._exit or seen.exit

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import pytest
 
+from .console import Console
 from .pool import Pool, PoolSpec
 from .protocol import RunTest, TearDown
 from .stacks import describe_end
@@ -37,10 +38,10 @@ class Keeper:
     def __init__(
         self,
         source: PoolSource,
-        ask_user: Callable[[str], str],
+        console: Console,
         on_observation: Callable[[pytest.Item, Observation], None],
     ) -> None:
-        self._source, self._ask_user, self._on_observation = source, ask_user, on_observation
+        self._source, self._console, self._on_observation = source, console, on_observation
         self.aftermath = Aftermath()
         self.hung_at_exit = False
         self.pool: Pool | None = None
@@ -107,7 +108,7 @@ class Keeper:
     ) -> Observation:
         assert self.pool
         self.has_open_fixtures = True
-        seen = Watch(self.pool, timeout, self._ask_user).follow(order)
+        seen = Watch(self.pool, timeout, self._console).follow(order)
         self._on_observation(item, seen)
         return seen
 

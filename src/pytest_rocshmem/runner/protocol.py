@@ -164,13 +164,13 @@ class Warned(Message):
 
 
 @dataclass
-class ClockPaused(Message):
-    """What follows, such as compiling, does not count towards the timeout."""
+class BuildStarted(Message):
+    """The PE compiles, or waits for one that does. That does not count towards the timeout."""
 
 
 @dataclass
-class ClockResumed(Message):
-    """Ends one ClockPaused."""
+class BuildEnded(Message):
+    """Ends one BuildStarted."""
 
 
 @dataclass

@@ -12,6 +12,7 @@ from typing import Any
 from ..errors import SetupError
 from . import protocol
 from .channel import Channel, readable
+from .console import Console
 from .notes import serialized_notes
 from .passes import Pass, Passes
 from .pool import Pool
@@ -24,6 +25,7 @@ _ROLL_CALL_SECONDS = 1.0
 # For what a PE or its supervisor sends at once. Only one that cannot answer takes this long.
 ANSWER_SECONDS = 20.0
 _QUIET_SECONDS = 0.03
+_SILENT_BUILD_SECONDS = 1.0
 
 
 @dataclass
@@ -57,12 +59,13 @@ class Observation:
 
 
 class Watch:
-    def __init__(self, pool: Pool, timeout: float | None, ask: Callable[[str], str]) -> None:
-        self._pool, self._timeout, self._ask = pool, timeout, ask
+    def __init__(self, pool: Pool, timeout: float | None, console: Console) -> None:
+        self._pool, self._timeout, self._console = pool, timeout, console
         self._seen = Observation(pool.size)
         self._dumps = [b""] * pool.size
         self._clock = 0.0  # stands still while a PE compiles, or has a prompt open
-        self._pauses = 0
+        self._builds = 0
+        self._silence_left = _SILENT_BUILD_SECONDS  # until the user is told of the builds
         self._passes = [Passes(member.passes) for member in pool.members]
         self._phases_reported = [0] * pool.size
         self._failed: set[int] = set()  # and have not met the others since
@@ -89,8 +92,7 @@ class Watch:
         dumping = {member.stacks: rank for rank, member in enumerate(members)}
         while not (seen.completed or seen.deaths or self._deadlocked or self._out_of_time()):
             ready = readable([*ranks, *dumping], self._seconds_left())
-            if not self._pauses:
-                self._clock += time.monotonic() - last
+            self._pass_time(time.monotonic() - last)
             for channel in ready:
                 if channel in ranks:
                     self._hear(ranks[channel], channel)
@@ -104,10 +106,20 @@ class Watch:
             self._look_around()
         return seen
 
+    def _pass_time(self, seconds: float) -> None:
+        if not self._builds:
+            self._clock += seconds
+        elif self._silence_left:
+            self._silence_left = max(self._silence_left - seconds, 0)
+            if not self._silence_left:
+                self._console.say_compiling()
+
     def _seconds_left(self) -> float | None:
+        if self._builds:
+            return self._silence_left or None
         ends = (self._timeout, self._next_question, self._roll_call_ends)
         limits = [end for end in ends if end is not None]
-        return max(min(limits) - self._clock, 0) if limits and not self._pauses else None
+        return max(min(limits) - self._clock, 0) if limits else None
 
     def _out_of_time(self) -> bool:
         if self._timeout is not None and self._clock >= self._timeout:
@@ -174,13 +186,13 @@ class Watch:
         """The controller issues it again, once for all PEs."""
         self._seen.warnings.append(event)
 
-    def on_clock_paused(self, rank: int, event: protocol.ClockPaused) -> None:
+    def on_build_started(self, rank: int, event: protocol.BuildStarted) -> None:
         """The clock stands for all, since the other PEs wait for this one."""
-        self._pauses += 1
+        self._builds += 1
 
-    def on_clock_resumed(self, rank: int, event: protocol.ClockResumed) -> None:
-        """The clock runs again once every pause has ended."""
-        self._pauses -= 1
+    def on_build_ended(self, rank: int, event: protocol.BuildEnded) -> None:
+        """The clock runs again once every build has ended."""
+        self._builds -= 1
 
     def on_shorten_timeout(self, rank: int, event: protocol.ShortenTimeout) -> None:
         """A test without a timeout, as under a debugger, stays without."""
@@ -195,7 +207,7 @@ class Watch:
 
     def on_prompt(self, rank: int, event: protocol.Prompt) -> None:
         """Nothing else is heard until the user answers, so the PEs' prompts take turns."""
-        self._pool.members[rank].control.send(protocol.TypedLine(self._ask(event.text)))
+        self._pool.members[rank].control.send(protocol.TypedLine(self._console.ask(event.text)))
 
     def on_cannot_run(self, rank: int, event: protocol.CannotRun) -> None:
         """End the run with one message, and not with an error for each test."""
@@ -314,8 +326,8 @@ _HANDLERS: dict[type[protocol.Message], Callable[[Watch, int, Any], None]] = {
     protocol.Rejoined: Watch.on_rejoined,
     protocol.Activity: Watch.on_activity,
     protocol.Warned: Watch.on_warned,
-    protocol.ClockPaused: Watch.on_clock_paused,
-    protocol.ClockResumed: Watch.on_clock_resumed,
+    protocol.BuildStarted: Watch.on_build_started,
+    protocol.BuildEnded: Watch.on_build_ended,
     protocol.ShortenTimeout: Watch.on_shorten_timeout,
     protocol.RollCall: Watch.on_roll_call,
     protocol.Prompt: Watch.on_prompt,

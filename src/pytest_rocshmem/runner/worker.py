@@ -137,12 +137,12 @@ class Worker:
         return self._control.receive() == protocol.RollCallResult(everyone=True)
 
     @contextmanager
-    def off_the_clock(self) -> Iterator[None]:
-        self.tell(protocol.ClockPaused())
+    def building(self) -> Iterator[None]:
+        self.tell(protocol.BuildStarted())
         try:
             yield
         finally:
-            self.tell(protocol.ClockResumed())
+            self.tell(protocol.BuildEnded())
 
     def _run_phases(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         with internals.running(item):

@@ -90,6 +90,8 @@ def watched_compiler(project, pytestconfig):
         f"""#!/bin/sh
         case "$*" in *"-o runtime.so"*)
             exec cp '{runtime}' runtime.so;;
+        *" -c "*)
+            exit;;
         *unit.o*)
             echo build >> {project.folder}/builds
             while [ -e {project.folder}/hold ]; do sleep 0.05; done
@@ -126,8 +128,12 @@ def test_killed_and_concurrent_builds(project, watched_compiler):
     wait_for(lambda: False, seconds=11)  # longer than the test's limit, which leaves compiling out
     hold.unlink()
     for run in runs:
-        project.finish(run).assert_outcomes(passed=1)
-    project.run().assert_outcomes(passed=1)
+        result = project.finish(run)
+        result.assert_outcomes(passed=1)
+        assert result.outlines.count("rocshmem: compiling...") == 1
+    warm = project.run()
+    warm.assert_outcomes(passed=1)
+    assert "compiling..." not in warm.text
     assert len(builds.read_text().split()) == 2
     assert not list(project.folder.glob("cache/*/*/work-*"))
 
