@@ -62,6 +62,9 @@ def pytest_plugin_registered(
     plugin: object, plugin_name: str, manager: pytest.PytestPluginManager
 ) -> None:
     if plugin_name == _WORKER:
+        from .runner.internals import rewrite_only_the_suite
+
+        rewrite_only_the_suite(manager)
         pytest.register_assert_rewrite(*pytest_plugins)  # before the next line imports them
         from .session.pe_side import PeSide
 
@@ -105,6 +108,9 @@ class _Lookout:
         stops = session.testsfailed and not config.option.continue_on_collection_errors
         only_lists = ("collectonly", "setupplan", "showfixtures", "show_fixtures_per_test")
         if not stops and not any(getattr(config.option, name, False) for name in only_lists):
+            from .runner.internals import rewrite_only_the_suite
+
+            rewrite_only_the_suite(config.pluginmanager)
             from .session.takeover import take_over
 
             take_over(session, self._launch, self._first_path)

@@ -19,6 +19,11 @@ def pytest_collection_finish(session):
     import pytest_rocshmem
     for file in (pytest_rocshmem.__file__, *(item.path for item in session.items)):
         assert str(file).startswith(os.environ["PYTHONPATH"])
+
+def pytest_runtest_logfinish():
+    from pytest_rocshmem.backends.cpu import runtime_build as build
+    assert "@pytest_ar" not in vars(build), "a read-only site would rewrite it at every start"
+    assert build.build_runtime(build.Compiler.find(), None).parent.name == "prebuilt"
 """
 
 
@@ -40,7 +45,7 @@ def sites(tmp_path_factory):
     pytest.importorskip("hatchling", reason="needs hatchling, from the [dev] extra")
     folder, pip = tmp_path_factory.mktemp("installed"), (sys.executable, "-m", "pip")
     repository = folder / "repository"
-    for name in ("src", "tests"):
+    for name in ("scripts", "src", "tests"):
         # Another pytest may be writing bytecode there.
         shutil.copytree(ROOT / name, repository / name, ignore=lambda *_: ["__pycache__"])
     for name in ("pyproject.toml", "README.md", ".gitignore"):
@@ -58,9 +63,12 @@ def sites(tmp_path_factory):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_it_carries_the_native_sources_and_the_suite(sites, origin):
+def test_it_carries_the_native_sources_the_runtime_and_the_suite(sites, origin):
     suite = {Path("suite", file) for file in files(ROOT / "tests") if file.parts[0] != "plugin"}
-    assert files(sites[origin] / "pytest_rocshmem") == files(ROOT / "src/pytest_rocshmem") | suite
+    installed = files(sites[origin] / "pytest_rocshmem")
+    [runtime] = [file for file in installed if "prebuilt" in file.parts]
+    sources = {file for file in files(ROOT / "src/pytest_rocshmem") if "prebuilt" not in file.parts}
+    assert installed == sources | suite | {runtime}
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 if TYPE_CHECKING:
     from .interface import Backend
 
+VARIABLE = "PYTEST_ROCSHMEM_BACKEND"  # names the chosen one to the PEs
 KFD_NODES = Path("/sys/class/kfd/kfd/topology/nodes")
 
 

@@ -15,7 +15,6 @@ from ..compiler.cache import Cache
 from ..compiler.frontend import Options
 from ..kernels.build import build
 from ..kernels.translation import Recipe, translate
-from ..session.planning import BACKEND_VARIABLE
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -43,7 +42,7 @@ def test_launch() -> None:
 def test_compile(pytestconfig: pytest.Config) -> None:
     """Without the fixtures, which would start rocSHMEM first."""
     comm, cache = _world(), Cache(options.cache_folder(pytestconfig))
-    backend = backends.load(os.environ[BACKEND_VARIABLE])
+    backend = backends.load(os.environ[backends.VARIABLE])
     library = backend.open(Locality(comm.rank, comm.size, spans_hosts=False), cache)
     translation = translate(Recipe(KERNELS, Options()), library.toolchain.frontend, cache)
     assert {kernel.name for kernel in translation.kernels} == {"put", "meet"}

@@ -6,12 +6,15 @@ import os
 import platform
 import re
 import shlex
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
 
 from ..errors import CompileError, SetupError
 from . import mpi
@@ -147,6 +150,8 @@ class PortableFrontend(Frontend):
 
     def run(self, unit: Path, options: Options, *arguments: str) -> str:
         __tracebackhide__ = True
+        if "llvmlite" not in sys.modules:  # which the next step needs, and which is slow to load
+            Thread(target=import_module, args=["llvmlite.binding"]).start()
 
         # A file gets rocSHMEM's header only when it turns out to need it.
         def run_after(header: str, *folders: str) -> str:

@@ -109,10 +109,10 @@ def find_inputs(
     )
 
 
-def environment() -> dict[str, str]:
+def environment() -> dict[bytes, bytes]:
     """If any of it changes, the driver must be asked again: a wrapper may read any variable."""
-    variables = os.environ.copy()
-    variables.pop("PYTEST_CURRENT_TEST", None)
+    variables = os.environb.copy()
+    variables.pop(b"PYTEST_CURRENT_TEST", None)
     return variables
 
 

@@ -8,11 +8,13 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 from ..errors import CompileError, SetupError
 
-_NATIVE_SUFFIXES = {".h", ".hpp", ".cpp", ".cu", ".cuh", ".hip", ".py"}
+_SOURCE_SUFFIXES = (".h", ".hpp", ".cpp", ".cu", ".cuh", ".hip", ".py")
+_GENERATED_FOLDERS = ("__pycache__", "prebuilt")
 
 
 def digest(content: bytes) -> str:
@@ -56,10 +58,20 @@ def ask(*command: str | Path) -> str:
 @cache
 def sources_digest(*folders: Path) -> str:
     """Stands for the plugin's own sources in a cache key."""
-    files = sorted(
-        f for folder in folders for f in folder.rglob("*") if f.suffix in _NATIVE_SUFFIXES
-    )
-    return digest(b"\0".join(file.read_bytes() for file in files))
+    return digest("".join(map(_folder_digest, map(str, folders))).encode())
+
+
+@cache
+def _folder_digest(folder: str) -> str:
+    """Every PE reads hundreds of files here as it starts, and pathlib would double the time."""
+    contents = []
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if entry.name.endswith(_SOURCE_SUFFIXES):
+            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
+                contents.append(file.read())
+        elif entry.is_dir() and entry.name not in _GENERATED_FOLDERS:
+            contents.append(_folder_digest(entry.path).encode())
+    return digest(b"\0".join(contents))
 
 
 def demangled(symbol: str) -> str:

@@ -25,7 +25,7 @@ class Built(Protocol):
 class _Step:
     repeat: Callable[[], Built]
     result: Built
-    environment: dict[str, str]
+    environment: dict[bytes, bytes]
 
 
 class History:

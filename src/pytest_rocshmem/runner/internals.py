@@ -31,6 +31,16 @@ def running(item: pytest.Item) -> Iterator[None]:
         _forget(item)
 
 
+def rewrite_only_the_suite(manager: pytest.PytestPluginManager) -> None:
+    """pytest rewrites the asserts in all of a plugin's modules, and keeps the result beside them.
+
+    Where the installation is read-only, every process would parse and compile each module anew.
+    """
+    marked: set[str] = getattr(manager.rewrite_hook, "_must_rewrite", set())
+    marked.discard("pytest_rocshmem")
+    marked.add("pytest_rocshmem.suite")
+
+
 def prepare_rerun(item: pytest.Item) -> None:
     """Drops what would make the test fail as it did before: cached errors, and its `self`."""
     for fixture in _fixtures_of(item):

@@ -44,6 +44,9 @@ _POOL_DEFAULTS = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     **ABORT_SETTINGS,
     "OPENBLAS_THREAD_TIMEOUT": "16",  # or NumPy's threads spin after import, on the PEs' cores
+    # Or glibc returns large arrays to the system, and every test faults their pages in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
     "PYTHONHASHSEED": "0",  # so that sets have one order on all PEs
 }
 

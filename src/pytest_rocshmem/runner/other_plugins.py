@@ -30,6 +30,7 @@ _CONTROLLER_OPTIONS: dict[str, object] = {
     "stepwise_skip": False,
     "stepwise_reset": False,
     "cacheclear": False,
+    "no_header": True,
     "basetemp": None,
     "debug": None,
     "pastebin": None,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any
@@ -66,5 +67,7 @@ class _Session:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        gc.freeze()
+        gc.enable()
         self._worker.serve(session, self._items, self._errors)
         return True

@@ -6,6 +6,7 @@ said where they stand.
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -38,6 +39,7 @@ def main() -> None:
         os.sched_setaffinity(0, invocation.cpus)
     os.chdir(invocation.directory)
     sys.path[:] = invocation.path
+    gc.disable()  # until pytest has collected: nearly all that it makes until then stays
     from .pe_pytest import run_pytest
     from .worker import Worker
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .. import markers, options
+from .. import backends, markers, options
 from ..compiler.cache import Cache
 from ..errors import SetupError
 from ..fixtures import START_RUNTIME
@@ -21,7 +21,6 @@ from ..runner.worker import Worker
 from ..shmem.lifetime import Lifetime, Lifetimes
 from . import mpi_plugins
 from .departures import KNOWN_FAULTS, KnownFaults
-from .planning import BACKEND_VARIABLE
 
 if TYPE_CHECKING:
     from ..checker.allowing import Allowance
@@ -49,8 +48,8 @@ class PeSide:
         __tracebackhide__ = True
         if not self.runtime:
             try:
-                cache = Cache(options.cache_folder(config), self.worker.off_the_clock)
-                backend = os.environ[BACKEND_VARIABLE]
+                cache = Cache(options.cache_folder(config), self.worker.building)
+                backend = os.environ[backends.VARIABLE]
                 rendezvous, pools = self.worker.rendezvous, _place_among_pools(config)
                 self.runtime = Runtime(backend, cache, rendezvous, self.lifetimes, pools)
                 self.runtime.library.checker.allow(self._allowed)

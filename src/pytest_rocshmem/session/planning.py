@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from .. import markers, options
+from .. import backends, markers, options
 from ..backends.interface import Backend
 from ..checker import coverage
 from ..runner.controller import Placement
@@ -15,7 +15,6 @@ from ..runner.launcher import Launch
 from ..runner.pool import PoolSpec
 from . import mpi_plugins
 
-BACKEND_VARIABLE = "PYTEST_ROCSHMEM_BACKEND"
 CHECK_VARIABLE = "PYTEST_ROCSHMEM_CHECK"
 
 _DEFAULT_TIMEOUT = 120.0
@@ -100,7 +99,7 @@ class Planner:
         default_size = (
             self._launch.size if self._launch else max(chosen["pes"], markers.least_pes(item))
         )
-        environment = {**own["env"], BACKEND_VARIABLE: self._name}
+        environment = {**own["env"], backends.VARIABLE: self._name}
         heap = own.get("heap_size") or environment.get("ROCSHMEM_HEAP_SIZE") or chosen["heap_size"]
         heap = heap or os.environ.get("ROCSHMEM_HEAP_SIZE") or _DEFAULT_HEAP
         environment["ROCSHMEM_HEAP_SIZE"] = options.parsed(

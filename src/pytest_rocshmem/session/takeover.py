@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -109,6 +110,7 @@ class Takeover:
             config.pluginmanager.register(self._tracer)
         config.pluginmanager.register(Controller(session, self._placements, source, self._annotate))
         _interrupt_on_sigterm(config)
+        gc.freeze()  # the modules and tests stay, so no collection need look at them, nor the exit
 
     def _facts_of(self, placement: Placement) -> dict[str, str]:
         level = dict(placement.spec.environment).get(CHECK_VARIABLE, "0")

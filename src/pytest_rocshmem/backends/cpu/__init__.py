@@ -1,4 +1,4 @@
-"""The cpu backend: kernels built by the host's C++ compiler, run by an embedded runtime."""
+"""The cpu backend: kernels compiled for the host's processor, and run by an embedded runtime."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The nvshmem backend: HIP kernels built by nvcc, with rocSHMEM's calls made through NVSHMEM."""
+"""The nvshmem backend: HIP kernels lowered to PTX, with rocSHMEM's calls made through NVSHMEM."""
 
 from __future__ import annotations
 
