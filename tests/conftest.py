@@ -6,14 +6,26 @@ from .host_api import host
 __all__ = ["host", "uses"]
 
 
+SUITE = Path(__file__).parent
+FAMILIES = ("primitives", "collectives", "ipc", "perf")  # each is a folder, and its tests' marker
+
+
+def pytest_ignore_collect(collection_path, config):
+    """`-m ipc` would collect ten times the tests that it runs."""
+    wanted = config.getoption("markexpr")
+    if wanted in FAMILIES and collection_path.parent == SUITE and collection_path.is_dir():
+        return collection_path.name != wanted or None
+    return None
+
+
 def pytest_collection_modifyitems(config, items):
     """pytest-benchmark skips the tests that its options leave out, and ours are thousands."""
     only = config.getoption("benchmark_only", False)
     if not (only or config.getoption("benchmark_skip", False)):
         return
-    suite, kept, left_out = Path(__file__).parent, [], []
+    kept, left_out = [], []
     for item in items:
         is_wanted = ("benchmark" in getattr(item, "fixturenames", ())) == only
-        (kept if is_wanted or not item.path.is_relative_to(suite) else left_out).append(item)
+        (kept if is_wanted or not item.path.is_relative_to(SUITE) else left_out).append(item)
     items[:] = kept
     config.hook.pytest_deselected(items=left_out)

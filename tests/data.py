@@ -1,5 +1,7 @@
 """Data that differs by PE, position and round, and destinations with guards around them."""
 
+from functools import cache
+
 import numpy as np
 
 GUARD_BYTES = 64
@@ -13,9 +15,13 @@ def pattern(count, rank, round=0, dtype=np.uint8):
     """Arbitrary bits. No byte is UNTOUCHED, and each differs from any other PE's at its place."""
     nbytes = count * np.dtype(dtype).itemsize
     start = round * 7919 % _PERIOD
-    period = np.concatenate([_NOISE[start : start + nbytes], _NOISE[:start][:nbytes]])[:_PERIOD]
-    period = ((period[:nbytes].astype(np.uint16) + rank) % UNTOUCHED).astype(np.uint8)
+    period = _two_periods(rank)[start : start + min(nbytes, _PERIOD)]
     return np.tile(period, -(-nbytes // _PERIOD))[:nbytes].view(dtype)
+
+
+@cache
+def _two_periods(rank):
+    return np.tile((_NOISE.astype(int) + rank) % UNTOUCHED, 2).astype(np.uint8)
 
 
 def untouched(count, dtype=np.uint8):
@@ -83,5 +89,7 @@ class Guarded:
 
 def shifted(allocator, values, offset):
     """`values` on the device, `offset` bytes off alignment."""
+    if not offset:
+        return allocator.array(values)
     padded = np.concatenate([untouched(offset), values.view(np.uint8)])
     return allocator.array(padded)[offset:].view(values.dtype)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ..conftest import FAMILIES
 from .project import Project, write_readme_example
 
 ROOT = Path(__file__).parents[2]
@@ -45,3 +46,13 @@ def statuses(tmp_path_factory):
 @pytest.mark.parametrize(("file", "selection"), SELECTIONS)
 def test_each_selection_of_the_suite_page_finds_tests(statuses, file, selection):
     assert int(statuses[file, selection]) == pytest.ExitCode.OK
+
+
+def test_a_familys_marker_is_only_in_its_folder():
+    """`-m FAMILY` collects no other folder."""
+    marked = {
+        (file.relative_to(ROOT / "tests").parts[0], family)
+        for file in ROOT.glob("tests/**/*.py")
+        for family in re.findall(rf"mark\.({'|'.join(FAMILIES)})\b", file.read_text())
+    }
+    assert marked == {(family, family) for family in FAMILIES}
