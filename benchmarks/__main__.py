@@ -9,12 +9,14 @@ from pathlib import Path
 from pytest_rocshmem import backends
 from pytest_rocshmem.measure.table import Table
 
-from . import checking, kernels, rebuilding, running
+from . import checking, kernels, rebuilding, running, verdicts
 
 HEADINGS = ["Measure", "Ours", "Peer", "The peer is", "Ours/peer", "Target", "Met"]
 PARTS = {
     "per-test": running.cost_of_a_test,
-    "ide": running.one_kernel_test,
+    "verdict": verdicts.readme_test,
+    "ipc": verdicts.ipc_tests,
+    "fresh": verdicts.fresh_checkout,
     "inert": running.no_pe_test,
     "memory": running.idle_memory,
     "suite": running.whole_suite,

@@ -13,6 +13,7 @@ from pathlib import Path
 from pytest_rocshmem.runner.launcher import pool_environment
 from pytest_rocshmem.runner.pool import find_mpiexec
 
+BARE = "bare mpirun"
 ROOT = Path(__file__).parents[1]
 DEPENDENCIES = ("benchmark", "hypothesispytest", "pytest_mpi")
 OURS = (*DEPENDENCIES, "rocshmem")
@@ -48,5 +49,5 @@ def run_pytest(
 
 
 def run_bare(folder: Path, *arguments: str | Path) -> str:
-    """mpirun -n 2 pytest, with no plugin at all."""
-    return run_pytest(folder, *arguments, plugins=(), ranks=2)
+    """mpirun -n 2 pytest, with the same plugins except ours."""
+    return run_pytest(folder, *arguments, plugins=DEPENDENCIES, ranks=2)

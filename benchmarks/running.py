@@ -8,17 +8,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from tests.plugin.project import write_readme_example
-
-from .commands import DEPENDENCIES, ROOT, run_bare, run_pytest
+from .commands import BARE, DEPENDENCIES, ROOT, run_bare, run_pytest
 from .rows import Row, medians, seconds_of
 
-BARE = "bare mpirun"
 SUITE = ("tests/ipc", "tests/primitives", "tests/collectives")
 
 _MANY = '@pytest.mark.parametrize("n", range({count}))\n'
-_OUR_TESTS = f"import pytest\n{_MANY}def test_it(pe, n): pass\n"
-_BARE_TESTS = f"import pytest\nfrom mpi4py import MPI\n{_MANY}def test_it(n): pass\n"
+_OUR_TESTS = f"import numpy, pytest\n{_MANY}def test_it(pe, n): pass\n"
+_BARE_TESTS = f"import numpy, pytest\nfrom mpi4py import MPI\n{_MANY}def test_it(n): pass\n"
 _ISOLATED_TESTS = (
     f"import pytest\n@pytest.mark.mpi(ranks=2)\n{_MANY}def test_it(mpi_ranks, n): pass\n"
 )
@@ -54,17 +51,7 @@ def cost_of_a_test(folder: Path, backend: str) -> Iterator[Row]:
         each(isolate, "isolated", _ISOLATED_TESTS, 11),
     )
     yield Row("One more 2-PE test", ours, isolated, "pytest-isolate-mpi", 1 / 200)
-    yield Row("One more 2-PE test", ours, bare, BARE, 2)
-
-
-def one_kernel_test(folder: Path, backend: str) -> Iterator[Row]:
-    write_readme_example(folder)
-    ours, bare = medians(
-        15,
-        seconds_of(partial(run_pytest, folder, "test_ring.py::test_ring[pes2]")),
-        seconds_of(partial(run_bare, folder, _tests(folder, "bare", _BARE_TESTS))),
-    )
-    yield Row("The README's kernel test, warm", ours, bare, f"an empty test, {BARE}", 2)
+    yield Row("One more 2-PE test", ours, bare, BARE, 1.5)
 
 
 def no_pe_test(folder: Path, backend: str) -> Iterator[Row]:

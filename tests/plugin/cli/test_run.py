@@ -14,7 +14,7 @@ RING = Path(__file__).parents[1] / "kernels/host/program.cpp"
 @pytest.fixture
 def run(project):
     def run(*words):
-        return subprocess.run(
+        done = subprocess.run(
             [sys.executable, "-c", PROGRAM, "run", "--backend=cpu", *map(str, words)],
             cwd=project.folder,
             env=project.full_environment(),
@@ -22,6 +22,8 @@ def run(project):
             text=True,
             timeout=600,
         )
+        done.stderr = done.stderr.removeprefix("rocshmem: compiling...\n")
+        return done
 
     return run
 
