@@ -13,9 +13,8 @@ FAMILIES = ("primitives", "collectives", "ipc", "perf")  # each is a folder, and
 def pytest_ignore_collect(collection_path, config):
     """`-m ipc` would collect ten times the tests that it runs."""
     wanted = config.getoption("markexpr")
-    if wanted in FAMILIES and collection_path.parent == SUITE and collection_path.is_dir():
-        return collection_path.name != wanted or None
-    return None
+    is_needless = wanted in FAMILIES and not collection_path.is_relative_to(SUITE / wanted)
+    return (is_needless and SUITE in collection_path.parents) or None
 
 
 def pytest_collection_modifyitems(config, items):
