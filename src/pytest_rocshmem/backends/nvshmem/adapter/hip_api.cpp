@@ -34,6 +34,19 @@ CUDA_MEMCPY2D rows(void* dest, size_t dest_pitch, const void* source, size_t sou
   return copy;
 }
 
+// Within the device, CUDA may refuse a pitch that it did not choose. HIP takes any.
+CUresult enqueue_rows(const CUDA_MEMCPY2D& copy, hipStream_t stream) {
+  CUresult status = cuMemcpy2DAsync(&copy, stream);
+  const size_t width = copy.WidthInBytes;
+  if (status != CUDA_ERROR_INVALID_VALUE || width > copy.dstPitch || width > copy.srcPitch)
+    return status;
+  status = CUDA_SUCCESS;
+  for (size_t row = 0; row < copy.Height && !status; ++row)
+    status = cuMemcpyAsync(copy.dstDevice + row * copy.dstPitch,
+                           copy.srcDevice + row * copy.srcPitch, width, stream);
+  return status;
+}
+
 hipMemoryType type_of(const void* pointer) {
   CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                   CU_POINTER_ATTRIBUTE_IS_MANAGED};
@@ -43,9 +56,11 @@ hipMemoryType type_of(const void* pointer) {
   return is_managed ? hipMemoryTypeManaged : hipMemoryType(type);
 }
 
-// CUDA has a call for each kind of memory, where either of HIP's frees both.
+// CUDA has a call for each kind of memory, where either of HIP's frees both. Only HIP's are sure
+// to wait for the device.
 CUresult free_any(void* pointer) {
   if (!pointer) return CUDA_SUCCESS;
+  if (const CUresult status = cuCtxSynchronize()) return status;
   return type_of(pointer) == hipMemoryTypeHost ? cuMemFreeHost(pointer)
                                                : cuMemFree(device(pointer));
 }
@@ -169,5 +184,5 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gri
 hipError_t hipMemcpy2DAsync(void* dest, size_t dest_pitch, const void* source, size_t source_pitch,
                             size_t width, size_t height, hipMemcpyKind, hipStream_t stream) {
   const CUDA_MEMCPY2D copy = rows(dest, dest_pitch, source, source_pitch, width, height);
-  return in_context([&] { return cuMemcpy2DAsync(&copy, stream); });
+  return in_context([&] { return enqueue_rows(copy, stream); });
 }
