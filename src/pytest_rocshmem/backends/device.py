@@ -48,6 +48,8 @@ class Bindings:
     max_threads: Callable[[int], int]
     resident_workgroups: Callable[[int, int, int], int]  # of a function, block size, shared bytes
     describe_error: Callable[[int], str | BaseException]
+    # A new thread starts with no GPU on CUDA, and with the first on HIP. This gives it the PE's.
+    adopt_thread: Callable[[], object] = lambda: None
 
 
 def ask_driver(describe_error: Callable[[int], str], call: Call, *arguments: object) -> Any:

@@ -23,7 +23,8 @@ def open_device(locality: Locality) -> tuple[Device, Properties, str]:
     _ask(driver.cuInit, 0)
     index = locality.gpu(_ask(driver.cuDeviceGetCount))
     gpu = _ask(driver.cuDeviceGet, index)
-    _ask(driver.cuCtxSetCurrent, _ask(driver.cuDevicePrimaryCtxRetain, gpu))
+    context = _ask(driver.cuDevicePrimaryCtxRetain, gpu)
+    _ask(driver.cuCtxSetCurrent, context)
 
     def attribute(name: str) -> int:
         key = getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
@@ -70,6 +71,7 @@ def open_device(locality: Locality) -> tuple[Device, Properties, str]:
             units * int(_ask(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, *launch))
         ),
         describe_error=_describe_error,
+        adopt_thread=partial(driver.cuCtxSetCurrent, context),
     )
     properties = Properties(
         wave_size=attribute("WARP_SIZE"),

@@ -83,6 +83,7 @@ def open_device(locality: Locality) -> tuple[Device, Properties, str]:
             units * int(_ask(hip.hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, *launch))
         ),
         describe_error=_describe_error,
+        adopt_thread=partial(hip.hipSetDevice, index),
     )
     properties = Properties(
         wave_size=gpu.warpSize,

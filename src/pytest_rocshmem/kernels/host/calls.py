@@ -92,6 +92,8 @@ class HostCalls:
         name = ""
         try:
             self.site.address = caller or 0
+            if threading.get_ident() != threading.main_thread().ident:
+                self._runtime.device.bindings.adopt_thread()
             if symbol not in self._handlers:
                 self._handlers[symbol] = self._find(load_text(symbol), count)
             name, handler = self._handlers[symbol]
