@@ -27,7 +27,7 @@ def check(pe, symmetric, device, stream, kernels, uses):
         expected = untouched(parts * size, element.dtype).reshape(parts, size)
         for part in range(parts):
             if team := teams[part // calls]:
-                random = np.random.default_rng([largest, part])
+                random = np.random.default_rng([largest, part, members(pe, team)[0]])
                 counts = random.integers(largest // 2, largest + 1, (team.n_pes, team.n_pes))
                 counts[part % team.n_pes, 0] = 0
                 plan = Plan(counts)
@@ -60,6 +60,11 @@ def test_any_size_of_workgroup(check, block, largest):
 @pytest.mark.pes(1, 2, 3, 8)
 def test_back_to_back(check):
     check(20, calls=5)
+
+
+@pytest.mark.pes(4)
+def test_concurrently_on_the_rows_of_a_grid(pe, check):
+    check(20, teams=pe.world.split_2d(2)[:1], calls=20)
 
 
 @pytest.mark.pes(4)

@@ -14,8 +14,9 @@ struct Offer {
 
 Offer* offers;
 
+// Teams that have no member in common may have the same slot.
 Offer& offer(const Team& team, int sender, int receiver) {
-  return offers[(size_t(team.slot) * job.size + sender) * job.size + receiver];
+  return offers[(size_t(team.slot) * job.size + team.members[sender]) * job.size + receiver];
 }
 
 // The block of each member, once the tables that say where they are have been read.
