@@ -44,6 +44,8 @@ def goal_of(wait: Record) -> tuple[str, str | None]:
     if wait["kind"] == "member":
         article = "an" if wait["name"].startswith("a") else "a"
         return "PE {member} to join {0} {name} on a team of {size}".format(article, **wait), None
+    if wait["kind"] == "start":
+        return "rank {rank} of {size} to start rocSHMEM with the same id".format_map(wait), None
     if wait["kind"] == "grid":
         return f"{wait['missing']} more workgroups to reach a grid-wide sync", None
     if wait["kind"] == "memory":

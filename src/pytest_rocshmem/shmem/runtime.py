@@ -89,10 +89,10 @@ class Runtime:
             with suppress(DeviceError, MisuseError, PeerLeft):
                 self.device.synchronize()
 
-    def meet(self, place: Place) -> None:
+    def meet(self, place: Place, among: Rendezvous | None = None) -> None:
         """With all PEs idle, the checker can judge what their waits have relied on."""
         __tracebackhide__ = True
-        self.rendezvous.meet(place)
+        (among or self.rendezvous).meet(place)
         self.device.check(self.library.checker.status(), "meeting the other PEs")
 
     def release(self, lifetime: Lifetime) -> None:

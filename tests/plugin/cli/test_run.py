@@ -48,6 +48,12 @@ def test_a_finding_names_lines_of_the_host_too(run):
     assert re.search(r"source of a copy, .*program.cpp:\d+\n.*hipMemcpy\(&received", done.stderr)
 
 
+def test_a_race_is_found_among_some_of_the_ranks(run):
+    done = run("-n", 4, RING.with_name("halves.cpp"), "--", "racy alone")
+    assert done.returncode
+    assert re.search(r"undelivered put(.*\n)+.*rocshmem_int_p\(inbox", done.stderr)
+
+
 def test_one_pe_that_exits_ends_the_run_with_its_status(run):
     done = run(RING, "--", "-x", 5)
     assert done.returncode == 5

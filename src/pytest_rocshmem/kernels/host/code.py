@@ -127,7 +127,8 @@ class HostCode:
         given: list[object] = [1 + len(words), [name, *words]][: len(main.parameters)]
         if len(main.parameters) > 2:
             given.append([f"{key}={value}" for key, value in os.environ.items()])
-        status = None
+        status, process = None, caller.calls.process
+        process.is_program = True
         try:
             self._device.homes.reset()
             caller.call("main", copy.symbols.pytest_rocshmem_begin_program)
@@ -137,7 +138,10 @@ class HostCode:
             except Exited as exited:
                 status = exited.status
             caller.call("a global destructor", copy.symbols.pytest_rocshmem_end_program)
+            if status == 0:
+                process.finalize_own_world()
         finally:
+            process.leave_own_world()
             self._clear_away(copy, caller, succeeded=status == 0)
         return int(status)
 

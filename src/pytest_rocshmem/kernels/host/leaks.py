@@ -59,5 +59,10 @@ class Leaks:
         return bool(self.teams or self.symmetric)
 
     def hand_over(self, lifetime: Lifetime) -> None:
+        lifetime.memory += self._local.values()
+        self.hand_over_shared(lifetime)
+
+    def hand_over_shared(self, lifetime: Lifetime) -> None:
         lifetime.handles += self.teams.values()
-        lifetime.memory += (*self._local.values(), *self.symmetric.values())
+        lifetime.memory += self.symmetric.values()
+        self.teams, self.symmetric = {}, {}

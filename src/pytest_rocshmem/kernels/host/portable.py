@@ -42,7 +42,7 @@ class Portable:
     def hipIsFineGrained(self, answer: int, address: int) -> None:
         shim, start = self._runtime.shim, ctypes.c_void_p()
         shim.call("hipMemGetAddressRange", ctypes.byref(start), None, address)
-        is_symmetric = shim.ptr(address, self._runtime.rank)
+        is_symmetric = shim.ptr(address, shim.team_my_pe(shim.team_world()))
         store_int(answer, bool(is_symmetric) or start.value in self._fine_grained)
 
     def hipIpcOpenMemHandle(self, made: int, handle: int, flags: int) -> None:

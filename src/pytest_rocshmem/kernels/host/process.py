@@ -6,24 +6,27 @@ The plugin has started MPI and rocSHMEM, and they go on after the code has finis
 from __future__ import annotations
 
 import ctypes
+import secrets
 import sys
 from functools import partial
 from typing import NoReturn
 
 from mpi4py import MPI
 
-from ...errors import HostCodeError
+from ...errors import HostCodeError, MisuseError
 from ...runner.rendezvous import Place
 from ...shmem.allocators import SymmetricAllocator
 from ...shmem.lifetime import Lifetime
 from ...shmem.runtime import Runtime
 from .leaks import Leaks
 from .words import Site, load_int, load_pointer, load_text, store_int, store_pointer, unsigned
+from .world import OwnWorld
 
 __tracebackhide__ = True
 
 _ALIGNMENT = 256  # that every backend's heap gives
-_WITH_UNIQUE_ID, _COMMUNICATOR_AT = 1, 136  # in a rocshmem_init_attr_t
+_WITH_UNIQUE_ID = 1
+_UNIQUE_ID_AT, _COMMUNICATOR_AT = 8, 136  # in a rocshmem_init_attr_t
 _ABORTED = 134
 ENDINGS = {  # the calls that must not return
     *("exit", "Exit", "quick_exit", "abort", "terminate", "assert_fail"),
@@ -46,7 +49,9 @@ class Exited(Ended):
 class Process:
     def __init__(self, runtime: Runtime, leaks: Leaks, site: Site) -> None:
         self._runtime, self._leaks, self._site = runtime, leaks, site
-        self.has_finalized = False
+        self._pool = runtime.rendezvous
+        self._world: OwnWorld | None = None
+        self.is_program = self.has_finalized = False
         self.device = runtime.locality.rank
 
     def exit(self, status: int) -> NoReturn:
@@ -77,7 +82,7 @@ class Process:
         store_int(provided, MPI.Query_thread())
 
     def MPI_Finalize(self) -> None:
-        self._runtime.meet(Place.FINALIZE)
+        self._runtime.meet(Place.FINALIZE, self._pool)
 
     def hipSetDevice(self, device: int) -> None:
         """The PE stays on the device that it has."""
@@ -89,38 +94,67 @@ class Process:
 
     def rocshmem_get_uniqueid(self, unique_id: int) -> None:
         ctypes.memset(unique_id, 0, 128)
+        store_pointer(unique_id, _new_id())
 
     def rocshmem_init(self, *communicator: int) -> None:
-        handles = (unsigned(one, 8 * MPI._sizeof(MPI.Comm)) for one in communicator)
-        if any(
-            MPI.Comm.fromhandle(one).Compare(self._runtime.comm) > MPI.CONGRUENT for one in handles
-        ):
-            self._refuse_other_pes()
-        self._runtime.meet(Place.START)
-        self.has_finalized = False
+        comm: MPI.Comm = self._runtime.comm
+        if communicator:
+            comm = MPI.Comm.fromhandle(unsigned(communicator[0], 8 * MPI._sizeof(MPI.Comm)))
+        if comm.Compare(self._runtime.comm) <= MPI.CONGRUENT:
+            self._start_on_the_pool()
+        else:
+            self._start_own_world(comm.bcast(_new_id()), comm.rank, comm.size)
 
     def rocshmem_init_thread(self, required: int, provided: int, *communicator: int) -> None:
         store_int(provided, required)
         self.rocshmem_init(*communicator)
 
     def rocshmem_init_attr(self, flags: int, attributes: int) -> None:
-        runtime = self._runtime
         if flags != _WITH_UNIQUE_ID:
             return self.rocshmem_init(load_pointer(load_pointer(attributes + _COMMUNICATOR_AT)))
-        if (load_int(attributes), load_int(attributes + 4)) != (runtime.rank, runtime.n_pes):
-            self._refuse_other_pes()
-        return self.rocshmem_init()
+        runtime, rank, size = self._runtime, load_int(attributes), load_int(attributes + 4)
+        if size == runtime.n_pes and self._pool.meet(Place.START, rank) == list(range(size)):
+            return self._start_on_the_pool()
+        return self._start_own_world(load_pointer(attributes + _UNIQUE_ID_AT), rank, size)
 
-    def _refuse_other_pes(self) -> NoReturn:
-        raise HostCodeError(
-            f"{self._site}: rocSHMEM is started on other PEs than those of MPI_COMM_WORLD, in "
-            "their order. It is running on those already; split a team off for fewer."
-        )
+    def _start_on_the_pool(self) -> None:
+        self._runtime.meet(Place.START)
+        self.has_finalized = False
+
+    def _start_own_world(self, unique_id: int, rank: int, size: int) -> None:
+        runtime = self._runtime
+        if not (unique_id and 0 <= rank < size <= runtime.n_pes):
+            raise MisuseError(
+                f"rocSHMEM cannot start as PE {rank} of {size}. It needs an id from "
+                f"rocshmem_get_uniqueid, and at most the {runtime.n_pes} PEs that are running."
+            )
+        if self._world or not (self.is_program and OwnWorld.is_offered(runtime)):
+            raise HostCodeError(
+                f"{self._site}: rocSHMEM is running already, on other PEs or in another order. "
+                "Only a whole program on the cpu backend can choose them; split a team off instead."
+            )
+        self._world, self.has_finalized = OwnWorld(runtime, size), False
+        self._world.join(unique_id, rank)
 
     def rocshmem_finalize(self) -> None:
-        self._runtime.device.synchronize()
-        self._runtime.meet(Place.FINALIZE)
+        runtime = self._runtime
+        runtime.device.synchronize()
+        runtime.meet(Place.FINALIZE)
         self.has_finalized = True
+        if self._world:
+            self._leaks.hand_over_shared(lifetime := Lifetime(collective=False))
+            runtime.release(lifetime)
+            self.leave_own_world()
+
+    def finalize_own_world(self) -> None:
+        """What a program has allocated there cannot wait until the end of the test."""
+        if self._world:
+            self.rocshmem_finalize()
+
+    def leave_own_world(self) -> None:
+        if self._world:
+            self._world.leave()
+        self._world = None
 
     def rocshmem_barrier_all(self) -> None:
         """Through the runner, so that a PE which has failed is not waited for."""
@@ -186,6 +220,10 @@ class Process:
         """A team of the test's is left to the test."""
         if destroy := self._leaks.teams.pop(team, None):
             destroy()
+
+
+def _new_id() -> int:
+    return secrets.randbits(62) + 1
 
 
 def _free(lifetime: Lifetime) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_rocshmem import HostCodeError
+from pytest_rocshmem import HostCodeError, MisuseError
 
 
 def test_a_program_starts_afresh_and_leaks_nothing(kernels, pe, capfd):
@@ -18,3 +18,17 @@ def test_a_program_gives_its_status_or_its_exception(kernels):
     assert (program.main(), program.main("now")) == (3, 4)
     with pytest.raises(HostCodeError, match="main threw std::invalid_argument: stoi"):
         kernels.load("program.cpp").main("-v", "many")
+
+
+@pytest.mark.pes(4)
+def test_a_program_starts_rocshmem_on_ranks_of_its_choice(kernels, pe, symmetric):
+    program = kernels.load("halves.cpp")
+    if pe.backend != "cpu":
+        with pytest.raises(HostCodeError, match="Only a whole program on the cpu backend"):
+            program.main("both")
+        return
+    for variant in ("both", "alone", "unfinished", "both"):
+        assert program.main(variant) == 0
+    with pytest.raises(MisuseError, match="asymmetric allocation"):
+        program.main("asymmetric")
+    assert symmetric.array([pe.rank]).on(pe.next) == pe.next

@@ -114,7 +114,7 @@ int reduce(Scope scope, rocshmem::ROCSHMEM_OP op, Number number, bool scatter, c
     team.meet(arrival);
     std::vector<char> result;
     for (int pe : team.members) {
-      const char* part = (char*)peer_pointer(source, pe) + (scatter ? bytes * team.rank : 0);
+      const char* part = (char*)address_on(source, pe) + (scatter ? bytes * team.rank : 0);
       trace::transfer(arrival.name, trace::Way::inward, pe, bytes);
       if (pe == team.members[0]) result.assign(part, part + bytes);
       else combine_all(op, number, result.data(), part, count);

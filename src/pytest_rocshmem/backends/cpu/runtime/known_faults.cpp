@@ -76,7 +76,7 @@ void sync(Scope scope) {
 void exchange(Scope scope, Exchange kind, const Team& team, size_t bytes) {
   const bool is_small = bytes && bytes < small_alltoall_bytes;
   if (scope == Scope::wg && kind == Exchange::alltoall && is_small && watching() &&
-      team.members.back() != team.size() - 1)
+      !std::equal(team.members.begin(), team.members.end(), team_from(world()).members.begin()))
     note("small alltoall on a team");
 }
 

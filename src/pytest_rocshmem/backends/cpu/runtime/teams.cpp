@@ -1,20 +1,34 @@
 #include "teams.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <rocshmem/rocshmem.hpp>
 
 #include "groups.hpp"
 #include "together.hpp"
+#include "transfers.hpp"
 #include "wait.hpp"
 
 namespace pytest_rocshmem {
 namespace {
 
-constexpr unsigned predefined_teams = 2;
+// The first slots hold the world and the shared team. Then come the same two for a program that has
+// started rocSHMEM on PEs of its own choice, and a team in which the hosts of those PEs meet.
+constexpr unsigned predefined_teams = 2, meeting_slot = 4, reserved_slots = 5;
+
+// What a PE shows to the other members of such a program's world.
+struct Membership {
+  std::atomic<uint64_t> unique_id;
+  int rank;
+  uint64_t arrivals;
+  std::array<int64_t, 2> said[2];  // at its last two meetings
+};
 
 Team* teams;
 Seat* seats;
+Membership* memberships;
+unsigned world_slot;
 
 TeamHandle handle_of(const Team& team) {
   return TeamHandle(uint64_t(team.generation) << 32 | (team.slot + 1));
@@ -72,16 +86,62 @@ std::vector<int> strided(const Team& parent, int start, int stride, int end) {
 }  // namespace
 
 // As in rocSHMEM, the limit counts only the teams that a program makes.
-unsigned team_slots() { return job.max_teams + predefined_teams; }
+unsigned team_slots() { return job.max_teams + reserved_slots; }
 
 void start_teams() {
   seats = job.share<Seat>(size_t(max_pes) * team_slots());
+  memberships = job.share<Membership>(job.size);
   teams = new Team[team_slots()];
   for (unsigned slot = 0; slot < team_slots(); ++slot) teams[slot].slot = slot;
   std::vector<int> everyone(job.size);
   std::iota(everyone.begin(), everyone.end(), 0);
-  for (unsigned slot = 0; slot < predefined_teams; ++slot) found(teams[slot], everyone);
+  for (unsigned slot = 0; slot < reserved_slots; ++slot) found(teams[slot], everyone);
 }
+
+// kernels/host/world.py makes these three calls. The PEs that pass one id find each other.
+extern "C" EXPORT int pytest_rocshmem_join_world(uint64_t id, int rank, int size, int* members) {
+  return guarded([&] {
+    Membership& own = memberships[job.rank];
+    own.rank = rank;
+    own.arrivals = 0;
+    for (unsigned slot = predefined_teams; slot < reserved_slots; ++slot)
+      own.arrivals = max(own.arrivals, teams[slot].seat(job.rank).arrivals.load());
+    own.unique_id = id;
+    for (int pe = 0; pe < job.size; ++pe) memory_doorbell(pe).ring();
+    uint64_t arrivals = 0;
+    for (int i = 0; i < size; ++i) {
+      const Membership *const end = memberships + job.size, *member = &own;
+      const auto is_member = [&](const Membership& one) {
+        return one.unique_id == id && one.rank == i;
+      };
+      wait_until(
+          [&] {
+            return i == rank || (member = std::find_if(end - job.size, end, is_member)) != end;
+          },
+          [&] { return Record("start")("rank", i)("size", size); });
+      members[i] = int(member - memberships);
+      arrivals = max(arrivals, member->arrivals);
+    }
+    for (unsigned slot = predefined_teams; slot < reserved_slots; ++slot) {
+      found(teams[slot], {members, members + size});
+      teams[slot].seat(job.rank).arrivals = arrivals;
+    }
+    world_slot = predefined_teams;
+  });
+}
+
+extern "C" EXPORT int pytest_rocshmem_meet_in_world(int64_t place, int64_t value,
+                                                    std::array<int64_t, 2>* heard) {
+  return guarded([&] {
+    Team& team = teams[meeting_slot];
+    const unsigned turn = team.synchronizations % 2;
+    memberships[job.rank].said[turn] = {place, value};
+    team.synchronize({"collective host call", 0, 0, 0, 0, Origin::here()});
+    for (int pe : team.members) *heard++ = memberships[pe].said[turn];
+  });
+}
+
+extern "C" EXPORT void pytest_rocshmem_leave_world() { world_slot = 0; }
 
 Seat& Team::seat(int world_rank) const { return seats[world_rank * team_slots() + slot]; }
 
@@ -112,10 +172,17 @@ void Team::synchronize(const Arrival& arrival) {
 }
 
 Team& team_from(TeamHandle handle) {
+  if (word(handle) - 1 < predefined_teams) return teams[world_slot + word(handle) - 1];
   const unsigned slot = unsigned(word(handle)) - 1;
-  if (slot < team_slots() && handle == handle_of(teams[slot]) && !teams[slot].members.empty())
+  if (slot >= reserved_slots && slot < team_slots() && handle == handle_of(teams[slot]) &&
+      !teams[slot].members.empty())
     return teams[slot];
   misuse(Record("invalid team")("handle", word(handle)));
+}
+
+void* peer_pointer(const void* address, int pe) {
+  const Team& team = teams[world_slot];
+  return pe < 0 || pe >= team.size() ? nullptr : address_on(address, team.members[pe]);
 }
 
 int team_rank(TeamHandle team) {

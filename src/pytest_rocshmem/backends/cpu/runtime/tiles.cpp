@@ -129,7 +129,7 @@ void reduce_tile(Scope scope, rocshmem::ROCSHMEM_OP op, Number number, TeamHandl
     for (size_t i = 0; team.rank == root && i < runs.count; ++i) {
       const auto [dest, source] = runs[i];
       for (int pe : team.members) {
-        const char* part = (char*)peer_pointer(source, pe);
+        const char* part = (char*)address_on(source, pe);
         if (pe == team.members[0]) result.assign(part, part + runs.bytes);
         else combine_all(op, number, result.data(), part, runs.bytes / tile.element_bytes);
       }

@@ -78,8 +78,8 @@ void for_each_target(const Context& ctx, const int* pes, size_t count, void (*ev
 Access remote(Kind kind, const void* address, size_t bytes, int pe, const void* base) {
   if (bytes && !job.is_symmetric(address))
     misuse(Record("not symmetric")("access", int(kind))("address", address));
-  Access access = access_to(peer_pointer(address, pe), bytes, kind);
-  if (job.is_symmetric(base)) access.base = peer_pointer(base, pe);
+  Access access = access_to(address_on(address, pe), bytes, kind);
+  if (job.is_symmetric(base)) access.base = address_on(base, pe);
   if (bytes && checking()) events::check_bounds(access);
   return access;
 }
@@ -90,8 +90,8 @@ Access remote_word(Kind kind, const void* address, size_t bytes, int pe) {
   return remote(kind, address, bytes, pe);
 }
 
-void* peer_pointer(const void* address, int pe) {
-  if (!job.is_symmetric(address) || pe < 0 || pe >= job.size) return nullptr;
+void* address_on(const void* address, int pe) {
+  if (!job.is_symmetric(address)) return nullptr;
   return job.heap(pe) + (static_cast<const char*>(address) - job.heap(job.rank));
 }
 

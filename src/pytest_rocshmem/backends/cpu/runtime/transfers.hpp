@@ -6,6 +6,9 @@
 
 namespace pytest_rocshmem {
 
+// Null unless the address is symmetric. Here `pe` is a rank in the job, whatever the world is.
+void* address_on(const void* address, int pe);
+
 // An access to the bytes of `pe` that this PE has at `address`. They must be in the allocation of
 // `base`, if there is one.
 events::Access remote(events::Kind, const void* address, size_t bytes, int pe,
