@@ -112,6 +112,11 @@ class SymmetricAllocator(Allocator):
     def _allocate(self, nbytes: int) -> Allocation:
         __tracebackhide__ = True
         runtime, lifetime = self._runtime, self._lifetime
+        if not runtime.heap_is_symmetric:
+            raise MisuseError(
+                "a program that ran on only some PEs has failed and left memory in their heaps, so "
+                "no more can be allocated until the next test"
+            )
         sizes = runtime.rendezvous.meet(Place.ALLOCATION, min(nbytes, 2**62))
         if len(set(sizes)) > 1:
             asked = ", ".join(f"{size:,} on PE {rank}" for rank, size in enumerate(sizes))

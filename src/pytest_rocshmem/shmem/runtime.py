@@ -42,7 +42,7 @@ class Runtime:
         self.comm = MPI.COMM_WORLD
         self.rank, self.n_pes = self.comm.rank, self.comm.size
         self.heap_size = int(os.environ["ROCSHMEM_HEAP_SIZE"])
-        self.heap_used = 0
+        self.heap_used, self.heap_is_symmetric = 0, True
         self.start_line = StartLine(self.comm)
         self._given_up = False
         self._recorded: list[Command] | None = None
@@ -77,7 +77,7 @@ class Runtime:
     @property
     def broken(self) -> bool:
         """Whether the process has to be replaced before another test can run."""
-        return self._given_up or self.device.faulted
+        return self._given_up or self.device.faulted or not self.heap_is_symmetric
 
     def give_up_on_library(self) -> None:
         self._given_up = True

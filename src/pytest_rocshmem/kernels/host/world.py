@@ -39,8 +39,7 @@ class OwnWorld(Rendezvous):
         runtime = self._runtime
         runtime.shim.call("pytest_rocshmem_leave_world")
         runtime.rendezvous = self._pool
-        if runtime.heap_used != self._heap_used:  # the pool's heaps are no longer symmetric
-            runtime.give_up_on_library()
+        runtime.heap_is_symmetric &= runtime.heap_used == self._heap_used
 
     def wait_for_all(self, barrier: Callable[[], object]) -> None:
         barrier()  # which is no wait for the whole pool

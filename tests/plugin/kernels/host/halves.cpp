@@ -36,7 +36,7 @@ int main(int, char** argv) {
   else rocshmem_init_attr(ROCSHMEM_INIT_WITH_UNIQUEID, &attributes);
   if (rocshmem_my_pe() != rank || rocshmem_n_pes() != 2) return 2;
 
-  if (is_odd) rocshmem_malloc(4096);
+  for (int i = 0; i <= is_odd; ++i) rocshmem_malloc(4096);
   if (has("asymmetric")) rocshmem_malloc(1 + rank);
   int *inbox = (int*)rocshmem_calloc(4, sizeof(int)), *outbox = (int*)rocshmem_malloc(8);
   exchange<<<1, 1>>>(inbox, outbox, world_rank, !has("racy"));

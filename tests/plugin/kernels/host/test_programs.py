@@ -29,6 +29,8 @@ def test_a_program_starts_rocshmem_on_ranks_of_its_choice(kernels, pe, symmetric
         return
     for variant in ("both", "alone", "unfinished", "both"):
         assert program.main(variant) == 0
+    assert symmetric.array([pe.rank]).on(pe.next) == pe.next
     with pytest.raises(MisuseError, match="asymmetric allocation"):
         program.main("asymmetric")
-    assert symmetric.array([pe.rank]).on(pe.next) == pe.next
+    with pytest.raises(MisuseError, match="left memory in their heaps"):
+        symmetric.zeros(1)
