@@ -1,11 +1,13 @@
 import os
 
-import hypothesis
 import pytest
 
-hypothesis.settings.register_profile("quick", max_examples=30)
-hypothesis.settings.register_profile("thorough", max_examples=1000)
-hypothesis.settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+if profile := os.environ.get("HYPOTHESIS_PROFILE"):
+    from hypothesis import settings  # which is slow to import, and most selections do without
+
+    settings.register_profile("quick", max_examples=30)
+    settings.register_profile("thorough", max_examples=1000)
+    settings.load_profile(profile)
 
 
 def pytest_addoption(parser):
