@@ -24,6 +24,7 @@ PARTS = {
     "scale": checking.at_scale,
     "rebuild": rebuilding.rebuild,
     "kernels": kernels.in_pe,
+    "pocl": kernels.beside_pocl,
 }
 
 

@@ -1,4 +1,4 @@
-// The kernels that the checker is timed on. checked.cl has the first two for Oclgrind.
+// The kernels that the checker is timed on. checked.cl has the first two in OpenCL.
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_runtime.h>
 
