@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from . import ir
 
 binding.initialize_all_targets()
 binding.initialize_all_asmprinters()
+# In a loop that is marked as parallel, this could reorder the accesses of a single iteration.
+binding.set_option("", "--enable-interleaved-mem-accesses=false")
 
 AMD = "amdgcn-amd-amdhsa"
 
@@ -54,34 +56,72 @@ def inline(module: ir.Module, libraries: Iterable[Path]) -> ir.Module:
     return ir.Module(str(linked))
 
 
-def optimize(module: ir.Module, libraries: Iterable[Path], target: Any, level: int) -> Any:
-    linked, builder = _linked(module, libraries), _builder(target, level)
+def optimize(
+    module: ir.Module,
+    libraries: Iterable[Path],
+    target: Any,
+    level: int,
+    stand_in: Callable[[str, str], str | None] | None = None,
+) -> Any:
+    """`stand_in` may replace an intrinsic afterwards. It gets its declaration and a new name."""
+    context = binding.create_context()
+    linked, builder = _linked(module, libraries, context), _builder(target, level)
     own = {function.name for function in module.definitions}
     for function in linked.functions:
         if not function.is_declaration and function.name not in own:
             function.linkage = "internal"
     builder.getModulePassManager().run(linked, builder)
+    if stand_in:
+        for intrinsic in [one for one in linked.functions if one.name.startswith("llvm.")]:
+            name = f"instead.of.{intrinsic.name}"
+            if text := stand_in(str(intrinsic), name):
+                intrinsic.name = name
+                _link(linked, binding.parse_assembly(text, context))
+                linked.get_function(name).linkage = "internal"
+        passes = binding.create_new_module_pass_manager()
+        passes.add_always_inliner_pass()
+        passes.run(linked, _builder(target, 0))
     return linked
 
 
-def sizes(module: ir.Module, types: dict[str, str]) -> dict[str, int]:
-    """The size in bytes of each type, on an AMD GPU."""
+def sizes(module: ir.Module, types: dict[str, str], target: Any = None) -> dict[str, int]:
+    """The size in bytes of each type, on an AMD GPU unless there is a target."""
+    if not types:
+        return {}
     variables = (f"@{index} = external global {one}" for index, one in enumerate(types.values()))
     probe = binding.parse_assembly("\n".join([*module.types, *variables]), binding.create_context())
-    layout = machine(AMD).target_data
+    layout = (target or machine(AMD)).target_data
     found = [layout.get_abi_size(one.global_value_type) for one in probe.global_variables]
     return dict(zip(types, found, strict=True))
 
 
-def _linked(module: ir.Module, libraries: Iterable[Path]) -> Any:
-    context = binding.create_context()
+def instruction_types(module: ir.Module, functions: Collection[str]) -> dict[str, list[str]]:
+    """For each of these functions, the types of its instructions in their order."""
+    if not functions:
+        return {}
+    parsed = binding.parse_assembly(str(module), binding.create_context())
+    return {
+        name: [
+            str(instruction.type).partition(" = type ")[0]
+            for block in parsed.get_function(name).blocks
+            for instruction in block.instructions
+        ]
+        for name in functions
+    }
+
+
+def _linked(module: ir.Module, libraries: Iterable[Path], context: Any = None) -> Any:
+    context = context or binding.create_context()
     linked = binding.parse_assembly(str(module), context)
     for path in libraries:
-        library = binding.parse_bitcode(path.read_bytes(), context)
-        library.triple, library.data_layout = linked.triple, linked.data_layout
-        linked.link_in(library)
+        _link(linked, binding.parse_bitcode(path.read_bytes(), context))
     linked.verify()
     return linked
+
+
+def _link(linked: Any, library: Any) -> None:
+    library.triple, library.data_layout = linked.triple, linked.data_layout
+    linked.link_in(library)
 
 
 def _builder(target: Any, level: int) -> Any:

@@ -105,7 +105,7 @@ def _call_builtins(module: ir.Module, cache: Cache, command: Sequence[str]) -> l
 
 def _shared_bytes(module: ir.Module, kernels: Collection[str]) -> dict[str, int]:
     types = {name: variables.type_of(module, name) for name in variables.shared(module)}
-    sizes = llvm.sizes(module, types) if types else {}
+    sizes = llvm.sizes(module, types)
     return {
         kernel: sum(sizes.get(name, 0) for name in module.reachable([kernel])) if sizes else 0
         for kernel in kernels

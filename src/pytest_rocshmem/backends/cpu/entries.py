@@ -5,33 +5,47 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ...checker.locations import ROW_FILE
 from ...compiler import ir
 from ...compiler.declarations import KernelDeclaration
 from ...compiler.passes import selection, variables
 
+if TYPE_CHECKING:
+    from .loops.stretches import Loops
+
 DYNAMIC = f"{ir.PRIMITIVE}dynamic_shared"
 _COPY = "void @llvm.memcpy.p0.p0.i64"
 _ALIGNMENT = 16
 
 
+def prepare_kernels(module: ir.Module, symbols: Sequence[str]) -> None:
+    """They become ordinary functions, to be inlined into their entries."""
+    module.substitute(" amdgpu_kernel ", " ")
+    for kernel in (module.functions[symbol] for symbol in symbols):
+        kernel.opening = selection.with_linkage(kernel.opening, "internal")
+        if not re.search(r"\b(noinline|optnone)\b", module.attributes_of(kernel)):
+            kernel.add_attribute("alwaysinline")
+
+
 def add_entries(
-    module: ir.Module, kernels: Sequence[KernelDeclaration], by_address: dict[str, list[bool]]
+    module: ir.Module,
+    kernels: Sequence[KernelDeclaration],
+    by_address: dict[str, list[bool]],
+    loops: dict[str, Loops],
 ) -> None:
     """Each kernel's symbol becomes an Entry of runtime/threads.hpp."""
-    module.substitute(" amdgpu_kernel ", " ")
-    module.rename({kernel.symbol: f"{kernel.symbol}.thread" for kernel in kernels})
     module.declare(f"zeroext i1 @{ir.PRIMITIVE}start_thread(i32)")
+    module.rename({kernel.symbol: f"{kernel.symbol}.thread" for kernel in kernels})
     for kernel in kernels:
-        _add_entry(module, kernel, by_address[kernel.symbol])
+        _add_entry(module, kernel, by_address[kernel.symbol], loops.get(kernel.symbol))
 
 
-def _add_entry(module: ir.Module, kernel: KernelDeclaration, by_address: list[bool]) -> None:
+def _add_entry(
+    module: ir.Module, kernel: KernelDeclaration, by_address: list[bool], loops: Loops | None
+) -> None:
     thread = module.functions[f"{kernel.symbol}.thread"]
-    thread.opening = selection.with_linkage(thread.opening, "internal")
-    if not re.search(r"\b(noinline|optnone)\b", module.attributes_of(thread)):
-        thread.add_attribute("alwaysinline")
     unpacking, arguments, places, end = [], [], [], 0
     for index, (_, _, size, _) in enumerate(kernel.parameters):
         kind, value = ir.typed(thread.parameters[index])[0], f"%argument.{index}"
@@ -48,39 +62,46 @@ def _add_entry(module: ir.Module, kernel: KernelDeclaration, by_address: list[bo
         end += -(-size // _ALIGNMENT) * _ALIGNMENT
     module.declare(f"{_COPY}(ptr, ptr, i64, i1)")
 
-    # Threads that never wait run as iterations of this loop, with the kernel inlined.
     scope = _subprogram(module)
-    here = module.add_metadata(f"!DILocation(line: 1, scope: {scope})")
-    row = ir.Function(
+    here = f", !dbg {module.add_metadata(f'!DILocation(line: 1, scope: {scope})')}"
+    if loops:
+        parameters, lines = list(loops.parameters), loops.write(thread, arguments, here)
+    else:
+        parameters, lines = ["i32 %first"], _row(thread, arguments, here)
+    runner = ir.Function(
         "define internal void",
-        f"{kernel.symbol}.row",
-        ["ptr %arguments", "i32 %first"],
+        f"{kernel.symbol}.run",
+        ["ptr %arguments", *parameters],
         f" !dbg {scope}",
     )
-    row.lines = [
-        "unpack:",
-        *unpacking,
+    runner.lines = ["unpack:", *unpacking, *lines]
+    module.add(runner)
+    runners = f"ptr null, ptr @{runner.name}" if loops else f"ptr @{runner.name}, ptr null"
+    name, count = os.fsencode(kernel.name) + b"\0", len(places)
+    module.variables |= {
+        f"{kernel.symbol}.name": f'private constant [{len(name)} x i8] c"{ir.escape(name)}"',
+        f"{kernel.symbol}.places": f"private constant [{count} x [2 x i32]] [{', '.join(places)}]",
+        kernel.symbol: "protected constant { ptr, ptr, ptr, ptr, i32, i32, i8 } "
+        f"{{ {runners}, ptr @{kernel.symbol}.name, ptr @{kernel.symbol}.places, "
+        f"i32 {count}, i32 {end}, i8 {int(bool(loops and loops.vectorized))} }}",
+    }
+
+
+def _row(thread: ir.Function, arguments: list[str], here: str) -> list[str]:
+    """Until one has to wait, threads run as iterations of this loop."""
+    return [
         "  br label %next",
         "next:",
         "  %x = phi i32 [ %first, %unpack ], [ %following, %run ]",
-        f"  %in_row = call zeroext i1 @{ir.PRIMITIVE}start_thread(i32 %x), !dbg {here}",
+        f"  %in_row = call zeroext i1 @{ir.PRIMITIVE}start_thread(i32 %x){here}",
         "  br i1 %in_row, label %run, label %done",
         "run:",
-        f"  call void @{thread.name}({', '.join(arguments)}), !dbg {here}",
+        f"  call void @{thread.name}({', '.join(arguments)}){here}",
         "  %following = add i32 %x, 1",
         "  br label %next",
         "done:",
         "  ret void",
     ]
-    module.add(row)
-    name, count = os.fsencode(kernel.name) + b"\0", len(places)
-    module.variables |= {
-        f"{kernel.symbol}.name": f'private constant [{len(name)} x i8] c"{ir.escape(name)}"',
-        f"{kernel.symbol}.places": f"private constant [{count} x [2 x i32]] [{', '.join(places)}]",
-        kernel.symbol: "protected constant { ptr, ptr, ptr, i32, i32 } "
-        f"{{ ptr @{row.name}, ptr @{kernel.symbol}.name, ptr @{kernel.symbol}.places, "
-        f"i32 {count}, i32 {end} }}",
-    }
 
 
 def _subprogram(module: ir.Module) -> str:

@@ -32,6 +32,12 @@ void __assert_fail(const char* expression, const char* file, unsigned line, cons
   fail_assertion(expression, file, line);
 }
 
+void pytest_rocshmem_start_run(const Run* run) {
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  running_run = run;
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
 // The index is published before the end is read, so a signal may cut the row at any instruction.
 bool pytest_rocshmem_start_thread(unsigned x) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);

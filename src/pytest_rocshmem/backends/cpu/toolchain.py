@@ -93,7 +93,13 @@ class CpuToolchain(Toolchain):
         flattening.rename_scopes(module, _SCOPES)
         if marker:
             marker.finish(module)
-        entries.add_entries(module, kernels, by_address)
+        entries.prepare_kernels(module, symbols)
+        loops = {}
+        if not self._checked:
+            from .loops import masked_stores, planning
+
+            loops = planning.plan(module, by_address, machine, self._wave_size)
+        entries.add_entries(module, kernels, by_address, loops)
         for function in module.functions.values():
             if function.body is not None:
                 # A large frame must not step over the guard page of a thread's stack.
@@ -110,7 +116,10 @@ class CpuToolchain(Toolchain):
         )
         primitives = lowering.build_library(self._cache, compiling, _PRIMITIVES)
         debug_info.restore_locals(module)
-        optimized = llvm.optimize(module, [primitives.file], machine, level)
+        if loops:  # level 3 takes the conditions that a whole row shares out of its loop
+            optimized = llvm.optimize(module, [primitives.file], machine, 3, masked_stores.stand_in)
+        else:
+            optimized = llvm.optimize(module, [primitives.file], machine, level)
         (work / "unit.o").write_bytes(machine.emit_object(optimized))
         files = "unit.o", str(self.runtime)
         if libraries and from_libraries:  # if not, they are for the host code and may be absent

@@ -7,6 +7,7 @@
 
 #include "job.hpp"
 #include "launch.hpp"
+#include "loops.hpp"
 #include "workgroup.hpp"
 
 namespace pytest_rocshmem {
@@ -54,6 +55,7 @@ int failed_pe() { return shared_faults->first_plus_one - 1; }
 
 void abandon() {
   if (workgroup) workgroup->abandon();
+  if (loops) loops->stop();
   throw Abandoned{};
 }
 

@@ -55,6 +55,22 @@ pytest_rocshmem_switch:
 
 namespace pytest_rocshmem {
 
+static char* map_stacks(size_t bytes) {
+  void* stacks = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (stacks == MAP_FAILED) fail_with_errno("map a thread's stack");
+  madvise(stacks, bytes, MADV_NOHUGEPAGE);
+  return static_cast<char*>(stacks);
+}
+
+char* allocate_large_stack() {
+  const size_t page = sysconf(_SC_PAGESIZE), bytes = 4 << 20;
+  char* const base = map_stacks(bytes);
+  mprotect(base, page, PROT_NONE);
+  mprotect(base + bytes - page, page, PROT_NONE);
+  return base + bytes - page;
+}
+
 char* allocate_stack() {
   // A guard page costs two of the 65,530 mappings that Linux allows. Threads of one kernel run the
   // same code, so guarding the first stacks catches an overflow.
@@ -64,11 +80,7 @@ char* allocate_stack() {
   constexpr size_t batch = 64;
   static PYTEST_ROCSHMEM_PER_THREAD char *next, *end;
   if (next == end) {
-    void* stacks = mmap(nullptr, batch * bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stacks == MAP_FAILED) fail_with_errno("map a thread's stack");
-    madvise(stacks, batch * bytes, MADV_NOHUGEPAGE);
-    next = static_cast<char*>(stacks);
+    next = map_stacks(batch * bytes);
     end = next + batch * bytes;
   }
   char* const base = std::exchange(next, next + bytes);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "contexts.hpp"
+#include "loops.hpp"
 #include "wait.hpp"
 #include "workers.hpp"
 
@@ -11,18 +12,22 @@ namespace pytest_rocshmem {
 void Launch::run_workgroups() {
   gridDim = grid;
   blockDim = block;
+  const uint64_t done = entry->run_workgroup ? Loops(*this).run() : run_as_lanes();
+  if ((finished += done) == workgroups()) work_doorbell().ring();
+}
+
+uint64_t Launch::run_as_lanes() {
   Workgroup resident(*this);
   if (checking()) events::worker_begins(*task), module->list_shared_variables(shared_bytes);
   uint64_t done = 0;
   for (uint64_t index; !fault_status() && (index = next_workgroup++) < workgroups(); ++done) {
-    const uint64_t row = index / grid.x;
-    blockIdx = {unsigned(index % grid.x), unsigned(row % grid.y), unsigned(row / grid.y)};
+    blockIdx = place_of(index);
     if (checking()) events::workgroup_begins(entry->name, resident.size);
     resident.run();
     if (checking()) events::workgroup_ends();
   }
   if (checking()) events::worker_ends(done);
-  if ((finished += done) == workgroups()) work_doorbell().ring();
+  return done;
 }
 
 void Launch::recruit() {

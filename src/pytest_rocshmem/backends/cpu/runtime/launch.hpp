@@ -37,10 +37,18 @@ struct Launch : Kernel, std::enable_shared_from_this<Launch> {
   std::atomic<uint64_t> next_workgroup{0}, finished{0}, grid_arrivals{0};
   std::atomic<unsigned> workers{1};
   std::atomic<uint64_t> ended_at_recruitment{0};
+  // For a kernel that runs as loops. Each workgroup reads the first, so it is kept from the
+  // counters.
+  alignas(64) std::atomic<uint64_t> first_faulty{~0ull};
+  std::atomic<unsigned> workers_in_loops{0};
 
   events::Task* task = nullptr;
 
   uint64_t workgroups() const { return uint64_t(grid.x) * grid.y * grid.z; }
+  Coordinates place_of(uint64_t workgroup) const {
+    const uint64_t row = workgroup / grid.x;
+    return {unsigned(workgroup % grid.x), unsigned(row % grid.y), unsigned(row / grid.y)};
+  }
   // Whether a workgroup has ended since the last worker was added.
   bool has_advanced() const { return next_workgroup > workers + ended_at_recruitment; }
   bool can_recruit() const {
@@ -52,6 +60,7 @@ struct Launch : Kernel, std::enable_shared_from_this<Launch> {
 
  private:
   void run_workgroups();
+  uint64_t run_as_lanes();
 };
 
 }  // namespace pytest_rocshmem

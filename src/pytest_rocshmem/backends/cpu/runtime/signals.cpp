@@ -12,6 +12,7 @@
 
 #include "fault.hpp"
 #include "fiber.hpp"
+#include "loops.hpp"
 #include "workgroup.hpp"
 
 namespace pytest_rocshmem {
@@ -37,7 +38,7 @@ uintptr_t interrupted_at(void* context) {
 }
 
 bool in_kernel_code(uintptr_t address) {
-  const Module& module = *workgroup->launch.module;
+  const Module& module = *(loops ? loops->launch : workgroup->launch).module;
   return module.code_begin <= address && address < module.code_end;
 }
 
@@ -53,6 +54,7 @@ timer_t create_timer(clockid_t clock) {
 }
 
 void on_tick(int, siginfo_t* info, void* context) {
+  if (loops && in_kernel_code(interrupted_at(context))) loops->tick();
   if (!workgroup) return;
   const bool follows_a_spinner = info->si_value.sival_int == CLOCK_MONOTONIC;
   const bool same_thread = last_switches == workgroup->switches && last_x == threadIdx.x;
@@ -75,19 +77,24 @@ void on_tick(int, siginfo_t* info, void* context) {
 }
 
 void on_fault(int signal, siginfo_t* info, void* context) {
-  if (!workgroup) {
+  if (!workgroup && !loops) {
     sigaction(signal, &previous_actions[signal], nullptr);
     raise(signal);
     return;
   }
-  Lane& lane = *workgroup->current;
   // Every other code address is one to return to, and is looked up one byte back.
-  if (const uintptr_t at = interrupted_at(context); in_kernel_code(at)) lane.code = (void*)(at + 1);
+  const uintptr_t at = interrupted_at(context);
+  const void* code = in_kernel_code(at) ? (void*)(at + 1) : nullptr;
+  const auto record = [&](bool is_stack) {
+    return Record("signal")("signal", signal)("address", info->si_addr)(
+        "has_address", info->si_code != SI_KERNEL)("is_stack", is_stack)("stack_bytes",
+                                                                         stack_bytes);
+  };
+  if (loops) loops->stop_at_fault(record(false), code);
+  Lane& lane = *workgroup->current;
+  if (code) lane.code = code;
   const size_t depth = lane.stack_top - static_cast<char*>(info->si_addr);
-  fail_here(hipErrorLaunchFailure,
-            Record("signal")("signal", signal)("address", info->si_addr)(
-                "has_address", info->si_code != SI_KERNEL)("is_stack", depth < 2 * stack_bytes)(
-                "stack_bytes", stack_bytes));
+  fail_here(hipErrorLaunchFailure, record(depth < 2 * stack_bytes));
 }
 
 // The runner asks a PE that has run out of time for its stack. A kernel has none that Python could
