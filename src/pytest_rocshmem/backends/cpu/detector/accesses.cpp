@@ -7,8 +7,6 @@
 namespace pytest_rocshmem::detector {
 namespace {
 
-inline bool has_lock(const Object& object) { return !object.is_private(); }
-
 inline uint64_t site_key(const Access& access) {
   uint32_t how;
   memcpy(&how, &access.how, sizeof how);
@@ -72,10 +70,9 @@ template <class Action> inline void for_each_page(Judge& judge, size_t offset, A
   const Object& object = judge.object;
   for (const size_t end = offset + judge.access.bytes; offset < end;) {
     const size_t bytes = min(end - offset, page_bytes - offset % page_bytes);
-    Page& page = object.pages[offset >> page_shift];
-    if (has_lock(object)) page.lock().lock();
+    Page& page = object.lock(offset, bytes);
     action(page, offset, bytes);
-    if (has_lock(object)) page.lock().unlock();
+    object.unlock(page);
     judge.conclude();
     stock_up();
     offset += bytes;
@@ -215,7 +212,7 @@ void atomic_begins(const Access& access) {
     judge_read(access);
   }
   if (!own_agent) host_mutex.lock();  // which is always taken before a page's lock
-  if (object && has_lock(*object)) object->pages[offset >> page_shift].lock().lock();
+  if (object) object->lock(offset, access.bytes);
   open.before = value_at(access.address, access.bytes);
 }
 
@@ -242,7 +239,7 @@ bool atomic_ends(const Expectation* expected) {
                                  : access.operation;
   Judge judge(actor, access, *object, word_for(actor, access, open.found.site, operation));
   judge_atomic(judge, page, offset, open.before, after, expected);
-  if (has_lock(*object)) page.lock().unlock();
+  object->unlock(page);
   if (access.route && !outlasts_call(kind))  // it has arrived, and so has all that was fenced
     actor.wave.known |= deliver_fenced(actor.wave.known, job.rank, *access.route);
   // It has seen at least what its wave has seen before, whether or not the program looks.

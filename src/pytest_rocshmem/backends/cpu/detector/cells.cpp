@@ -51,7 +51,8 @@ void add_to_set(WordSet& set, Word word, Counts floor) {
     words.back() = word;
     return;
   }
-  if (words.size() == words.capacity()) words.size() < 8 ? words.reserve(8) : compact(words, floor);
+  if (words.size() == words.capacity())
+    words.size() < 8 ? words.reserve(words.size() < 2 ? 2 : 8) : compact(words, floor);
   words.push_back(word);
   if (!atomic) return;
   for (const Word sample : set.samples)
@@ -80,29 +81,62 @@ void clear_words(Word& words) {
   words = 0;
 }
 
-void Page::refine(unsigned new_shift, size_t bytes) {
-  const size_t count = count_cells(new_shift, bytes), step = 1ul << (shift() - new_shift);
-  Cell *const old = cells(), *const finer = static_cast<Cell*>(allocate(count * sizeof(Cell)));
-  for (size_t first = 0; first < count; first += step) {
-    const Cell cell = old[first / step];
-    const size_t end = min(first + step, count);
-    std::fill(finer + first, finer + end, cell);
-    if (is_several(cell.write) || is_several(cell.read))
-      for (size_t i = first + 1; i < end; ++i)
-        finer[i] = {copy_words(cell.write), copy_words(cell.read)};
-  }
-  const FineCells coarser = std::exchange(fine, {finer, new_shift});
-  whole = {};
-  if (coarser) deallocate(old, count_cells(coarser.shift(), bytes) * sizeof(Cell));
+void PageLocks::lock_stripes(size_t begin, size_t end) {
+  first_held = begin / stripe_bytes;
+  end_of_held = min((end - 1) / stripe_bytes + 1, first_held + stripe_count);
+  for (size_t i = first_held; i < end_of_held; ++i) stripes[i % stripe_count].lock();
 }
 
-void Page::collapse(Cell cell, size_t bytes, bool to_system) {
-  const size_t count = count_cells(shift(), bytes);
-  for (Cell *old = cells(), *end = old + count; old != end; ++old)
-    if (is_several(max(old->write, old->read))) clear_words(old->write), clear_words(old->read);
-  if (const FineCells old = std::exchange(fine, {}))
-    (to_system ? give_back : deallocate)(old.cells(), count * sizeof(Cell));
-  whole = cell;
+void PageLocks::unlock() {
+  while (first_held < end_of_held) stripes[first_held++ % stripe_count].unlock();
+  page.unlock();
+}
+
+void Page::lock(size_t begin, size_t end, size_t bytes) {
+  locks().lock();
+  const bool refines = shift_for(begin, end, bytes) < shift();
+  if (is_fine() && refines) locks().lock_stripes(0, page_bytes);  // all its cells will move
+  else if (is_fine() || refines) locks().lock_stripes(begin, end);
+}
+
+// `uniform` stays as it is, since a plain access in another stripe may be about to read it.
+void Half::split(unsigned shift, size_t bytes) {
+  const size_t count = count_cells(shift, bytes);
+  const size_t step = column ? 1ul << (column.shift() - shift) : count;
+  Word* const finer = static_cast<Word*>(allocate(count * sizeof(Word)));
+  for (size_t first = 0; first < count; first += step) {
+    const Word word = (*this)[first / step];
+    const size_t end = min(first + step, count);
+    std::fill(finer + first, finer + end, word);
+    if (is_several(word))
+      for (size_t i = first + bool(column); i < end; ++i) finer[i] = copy_words(word);
+  }
+  std::atomic_thread_fence(std::memory_order_release);
+  if (const Column old = std::exchange(column, {finer, shift}))
+    deallocate(old.words(), count_cells(old.shift(), bytes) * sizeof(Word));
+}
+
+void Half::collapse(Word word_for_all, size_t bytes, bool to_system) {
+  Word before = std::exchange(uniform, word_for_all);
+  clear_words(before);
+  const Column old = std::exchange(column, {});
+  if (!old) return;
+  const size_t count = count_cells(old.shift(), bytes);
+  for (Word *word = old.words(), *end = word + count; word != end; ++word)
+    if (is_several(*word)) clear_words(*word);
+  (to_system ? give_back : deallocate)(old.words(), count * sizeof(Word));
+}
+
+void Page::fit(size_t begin, size_t end, size_t bytes, bool changes_writes, bool changes_reads) {
+  const unsigned wanted = min(shift(), shift_for(begin, end, bytes));
+  if (wanted == page_shift) return;
+  for (const auto& [half, changes] : {std::pair(&writes, changes_writes), {&reads, changes_reads}})
+    if (half->column ? half->column.shift() > wanted : changes) half->split(wanted, bytes);
+}
+
+void Page::collapse(Word write, size_t bytes, bool to_system) {
+  writes.collapse(write, bytes, to_system);
+  reads.collapse(0, bytes, to_system);
 }
 
 }  // namespace pytest_rocshmem::detector

@@ -2,6 +2,9 @@
 //
 // A page has one cell for all its bytes until an access covers only a part of it. From then on its
 // cells are as large as the accesses allow. So a bulk transfer costs one cell for each page.
+//
+// The writes of a page's cells are one *column* and the reads another. A column is made only once
+// its words differ, so an array that a kernel only reads, or only writes, needs just one.
 #pragma once
 
 #include "flags.hpp"
@@ -20,7 +23,7 @@ inline WordSet& set_of(Word several) { return *reinterpret_cast<WordSet*>(severa
 
 // Each is zero, one access, or several.
 struct Cell {
-  Word write, read;
+  Word &write, &read;
 };
 
 void add_word(Word& words, Word word, Counts floor);
@@ -35,46 +38,78 @@ template <class Visit> void for_each_word(Word words, Visit visit) {
 constexpr unsigned page_shift = 12;
 constexpr size_t page_bytes = 1 << page_shift;
 
-// Cells of 2^shift bytes, in one word so that it can be read without the page's lock.
-class FineCells {
+// A word for every 2^shift bytes. It is one word itself, so that it can be read without a lock.
+class Column {
  public:
-  FineCells() = default;
-  FineCells(Cell* cells, unsigned shift) : bits(uintptr_t(cells) | shift) {}
+  Column() = default;
+  Column(Word* words, unsigned shift) : bits(uintptr_t(words) | shift) {}
 
-  Cell* cells() const { return reinterpret_cast<Cell*>(bits & ~uintptr_t(15)); }
+  Word* words() const { return reinterpret_cast<Word*>(bits & ~uintptr_t(15)); }
   unsigned shift() const { return bits & 15; }
   explicit operator bool() const { return bits; }
+  bool has_shift(unsigned wanted) const { return shift() == wanted && (wanted || bits); }
 
  private:
   uintptr_t bits = 0;
 };
 
+// The writes or the reads of a page.
+struct Half {
+  Column column;
+  Word uniform = 0;  // holds for all cells if there is no column
+
+  Word& operator[](size_t cell) { return column ? column.words()[cell] : uniform; }
+  void split(unsigned shift, size_t bytes);
+  void collapse(Word word_for_all, size_t bytes, bool to_system);
+};
+
 // Pages share these. Within its page, a lock would slow those who only read the page's fields.
-struct alignas(64) PageLock : Lock {};
-constexpr size_t page_lock_count = 4096;
-inline PageLock* page_locks;
+//
+// Neighbouring workgroups run at the same time and work in the same page. So a plain access takes
+// only the lock of its stripe, and all else takes the page's lock and then the stripes it needs.
+class PageLocks {
+ public:
+  Lock& stripe_at(size_t offset) { return stripes[offset / stripe_bytes % stripe_count]; }
+  void lock() { page.lock(); }
+  void lock_stripes(size_t begin, size_t end);
+  void unlock();  // the stripes too
+
+ private:
+  static constexpr size_t stripe_bytes = 64, stripe_count = 16;
+  struct alignas(64) Stripe : Lock {};
+
+  Lock page;
+  size_t first_held, end_of_held;
+  Stripe stripes[stripe_count];
+};
+
+constexpr size_t page_lock_count = 1024;
+inline PageLocks* page_locks;
 
 // `bytes` is the page's own size in all these, which is less in an object's last page.
 struct Page {
-  FineCells fine;  // if there are none, `whole` holds
-  Cell whole{};
+  Half writes, reads;  // two columns have the same shift
   PageFlags* flags = nullptr;
 
-  Lock& lock() const { return page_locks[uintptr_t(this) / sizeof(Page) % page_lock_count]; }
-  unsigned shift() const { return fine ? fine.shift() : page_shift; }
-  Cell* cells() { return fine ? fine.cells() : &whole; }
-  const Cell& cell_at(size_t offset) { return cells()[offset % page_bytes >> shift()]; }
-
-  // Makes the cells small enough for an access from `begin` up to `end`.
-  void fit(size_t begin, size_t end, size_t bytes) {
-    const unsigned wanted = __builtin_ctzl(begin | (end == bytes ? 0 : end) | page_bytes);
-    if (wanted < shift()) refine(wanted, bytes);
+  PageLocks& locks() const { return page_locks[uintptr_t(this) / sizeof(Page) % page_lock_count]; }
+  // For an access from `begin` up to `end`, which may then call `fit`.
+  void lock(size_t begin, size_t end, size_t bytes);
+  bool is_fine() const { return writes.column || reads.column; }
+  unsigned shift() const {
+    return is_fine() ? (writes.column ? writes : reads).column.shift() : page_shift;
   }
-  // Back to one cell, which takes the place of all.
-  void collapse(Cell, size_t bytes, bool to_system = false);
+  Word writes_at(size_t offset) { return writes[offset % page_bytes >> shift()]; }
+
+  // Makes the cells small enough for an access from `begin` up to `end`, which changes those
+  // halves.
+  void fit(size_t begin, size_t end, size_t bytes, bool changes_writes, bool changes_reads);
+  // Back to one cell, with that write and no read.
+  void collapse(Word write, size_t bytes, bool to_system = false);
 
  private:
-  void refine(unsigned shift, size_t bytes);
+  static unsigned shift_for(size_t begin, size_t end, size_t bytes) {
+    return __builtin_ctzl(begin | (end == bytes ? 0 : end) | page_bytes);
+  }
 };
 
 }  // namespace pytest_rocshmem::detector

@@ -50,10 +50,16 @@ bool teaches(const Releases& releases, const Reliance& reliance) {
   return any_audience(releases, [&](auto& known) { return is_ordered(known, earlier, asker); });
 }
 
+// The total of a run's first update says the same, and is there already if a wait has seen it.
+Releases brought_by(const Flag& flag, size_t index) {
+  const Update& update = flag.updates[index];
+  return update.position == 1 && update.total ? update.total : flag.brought_by(index);
+}
+
 bool carries(const Flag& flag, size_t index, const Reliance& reliance) {
   const Word word = flag.updates[index].word, earlier = reliance.earlier;
   if (is_operation(word) && word >> site_bits == earlier >> site_bits) return true;
-  return teaches(flag.brought_by(index), reliance);
+  return teaches(brought_by(flag, index), reliance);
 }
 
 // Goes back through the history, keeping the first later update of each wave that may be a rival.
@@ -71,7 +77,7 @@ void find_rivals(const Flag& flag, std::vector<Lesson*>& waits) {
           index;
     }
     for (auto candidate = candidates.begin(); candidate != candidates.end();) {
-      const Releases brought = flag.brought_by(candidate->second);
+      const Releases brought = brought_by(flag, candidate->second);
       const auto is_after = [&](const Knowledge& known) {
         const Update& seen = flag.updates[wait.index];
         return holds(known, wait.stamp) || known.value(seen.run) >= seen.position;

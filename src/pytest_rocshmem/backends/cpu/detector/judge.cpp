@@ -10,23 +10,21 @@ namespace {
 // Visits the cells of a part of a page, each with its offset in the object. A cell that is like the
 // one before, apart from the bits `ignored` of its stamps, changes as that one did without a visit.
 template <class Visit>
-void for_each_cell(const Object& object, Page& page, size_t offset, size_t bytes, Word ignored,
-                   Visit visit) {
-  const size_t begin = offset % page_bytes;
-  page.fit(begin, begin + bytes, object.page_size(offset >> page_shift));
+void for_each_cell(Page& page, size_t offset, size_t bytes, Word ignored, Visit visit) {
   const unsigned shift = page.shift();
-  Cell* const first = page.cells() + (begin >> shift);
-  Cell* const end = first + ((bytes - 1) >> shift) + 1;
-  for (Cell* cell = first; cell != end;) {
-    const Cell old = *cell;
-    visit(*cell, offset + ((cell - first) << shift));
-    const Cell changed = *cell++;
-    if (is_several(max({old.write, old.read, changed.write, changed.read}))) continue;
+  const size_t first = offset % page_bytes >> shift, count = ((bytes - 1) >> shift) + 1;
+  const size_t write_step = bool(page.writes.column), read_step = bool(page.reads.column);
+  Word *write = &page.writes[first], *read = &page.reads[first];
+  for (size_t done = 0; done != count;) {
+    const auto advance = [&] { return write += write_step, read += read_step, ++done != count; };
+    const Word old_write = *write, old_read = *read;
+    visit(Cell{*write, *read}, offset + (done << shift));
+    const Word new_write = *write, new_read = *read;
+    const bool has_sets = is_several(max({old_write, old_read, new_write, new_read}));
     const auto differs = [&](Word a, Word b) { return (a ^ b) & ~(is_plain(a) ? ignored : 0); };
-    for (; cell != end && !(differs(old.write, cell->write) | differs(old.read, cell->read));
-         ++cell) {
-      if (changed.write != old.write) cell->write = changed.write;
-      if (changed.read != old.read) cell->read = changed.read;
+    while (advance() && !has_sets && !(differs(old_write, *write) | differs(old_read, *read))) {
+      if (new_write != old_write) *write = new_write;
+      if (new_read != old_read) *read = new_read;
     }
   }
 }
@@ -175,7 +173,7 @@ bool Judge::simplify(Word& reads) const {
   return true;
 }
 
-inline void Judge::record_read(Cell& cell, Word read) {
+inline void Judge::record_read(Cell cell, Word read) {
   // The thread's own write stands for this read, which must not stand for another lane's.
   if (is_plain(read) && !((cell.write ^ read) & ~site_mask)) return;
   const Word old = cell.read;
@@ -203,7 +201,12 @@ Word Judge::lanes_alike() const {
 }
 
 void Judge::read(Page& page, size_t offset, size_t bytes) {
-  for_each_cell(object, page, offset, bytes, lanes_alike(), [&](Cell& cell, size_t at) {
+  const size_t begin = offset % page_bytes, page_size = object.page_size(offset >> page_shift);
+  // A copy of what a kernel wrote needs no column of reads. A thread's own read may differ by cell.
+  const bool is_uniform =
+      bytes == page_size && !page.reads.column && (!workgroup || is_operation(word));
+  page.fit(begin, begin + bytes, page_size, object.is_private(), !is_uniform);
+  for_each_cell(page, offset, bytes, lanes_alike(), [&](Cell cell, size_t at) {
     may_repeat = is_several(cell.write);
     if (find_conflict(cell.write, at) && !sees_same_bytes(cell.write, at))
       note_races(cell.write, at);
@@ -211,8 +214,9 @@ void Judge::read(Page& page, size_t offset, size_t bytes) {
       if (is_written(cell.write)) end_gap(at);
       else if (!gap_begin) gap_begin = at;
     }
-    record_read(cell, word);
+    if (!is_uniform) record_read(cell, word);
   });
+  if (Word no_write = 0; is_uniform) record_read({no_write, page.reads.uniform}, word);
   const size_t end = offset + bytes;
   if (object.address() + end == static_cast<const char*>(access.address) + access.bytes)
     end_gap(end);
@@ -231,7 +235,7 @@ void Judge::end_gap(size_t offset) {
   if (!is_padding && !unwritten_at) unwritten_at = begin;
 }
 
-inline void Judge::write_cell(Cell& cell, size_t offset, size_t bytes, const Contents* contents,
+inline void Judge::write_cell(Cell cell, size_t offset, size_t bytes, const Contents* contents,
                               bool silent) {
   const Kind kind = access.how.kind;
   if (find_conflict(cell.write, offset)) {
@@ -267,14 +271,17 @@ void Judge::write(Page& page, size_t offset, size_t bytes, const Contents* conte
   may_repeat = silent;
   const bool is_small_operation = contents && is_operation(word) && access.bytes <= 8;
   if (is_small_operation) note_small_write(page, offset, *contents, silent);
+  const Word reads = page.reads.uniform;
+  page.fit(offset % page_bytes, offset % page_bytes + bytes, page_size, true,
+           silent || is_several(reads) || is_live(reads) || object.is_private());
   bool is_uniform = true;
-  for_each_cell(object, page, offset, bytes, lanes_alike(), [&](Cell& cell, size_t at) {
+  for_each_cell(page, offset, bytes, lanes_alike(), [&](Cell cell, size_t at) {
     write_cell(cell, at, min(1ul << page.shift(), offset + bytes - at),
                is_flag_store ? nullptr : contents, silent);
     is_uniform &= cell.write == word && !cell.read;
   });
-  if (is_uniform && bytes == page_size && page.fine && bytes > 64)
-    page.collapse({word, 0}, page_size);
+  if (is_uniform && bytes == page_size && page.is_fine() && bytes > 64)
+    page.collapse(word, page_size);
   if (contents && !silent && !is_small_operation) forget_flags(page, offset, bytes);
   if (contents && !silent) contents->store(dest, done, bytes);
 }

@@ -47,14 +47,14 @@ class Judge {
   bool sees_same_bytes(Word writes, size_t offset);
   bool is_news(Word earlier, size_t offset) const;
   void note_races(Word words, size_t offset);
-  void record_read(Cell&, Word read);
+  void record_read(Cell, Word read);
   bool is_superseded(Word earlier) const;
   bool is_written(Word writes) const;
   bool has_seen_update(Word earlier, size_t offset) const;
   void end_gap(size_t offset);
   Word lanes_alike() const;
   bool simplify(Word& reads) const;
-  void write_cell(Cell&, size_t offset, size_t bytes, const Contents*, bool silent);
+  void write_cell(Cell, size_t offset, size_t bytes, const Contents*, bool silent);
   void note_small_write(Page&, size_t offset, const Contents&, bool silent);
   static void forget_flags(Page&, size_t offset, size_t bytes);
   void report();

@@ -46,7 +46,7 @@ void Judge::note_small_write(Page& page, size_t offset, const Contents& contents
     if (value != old_value) note_change(flag, old_value);
     return;
   }
-  const Word writes = page.cell_at(offset).write;
+  const Word writes = page.writes_at(offset);
   Operation& operation = operation_of(word);
   operation.bytes = uint8_t(access.bytes);
   operation.offset = offset % page_bytes;
@@ -59,7 +59,7 @@ Flag* Judge::flag_at(Page& page, size_t offset, uint64_t value, bool create) {
   if (page.flags)
     if (const auto found = page.flags->find(key); found != page.flags->end())
       if (found->second->first_operation >= floor.operations) return found->second.get();
-  const Word writes = page.cell_at(offset).write;
+  const Word writes = page.writes_at(offset);
   Word last = last_operation(writes, floor);
   bool written = is_written(writes);
   if (!create && !last) return nullptr;
@@ -95,7 +95,7 @@ void Judge::note_change(Flag& flag, uint64_t old_value) {
 
 // A write that is not ordered before the access might as well have come after it.
 void Judge::require_written(const Flag* flag, Page& page, size_t offset) {
-  if (flag ? !flag->unwritten : is_written(page.cell_at(offset).write)) return;
+  if (flag ? !flag->unwritten : is_written(page.writes_at(offset))) return;
   for (size_t index = 1; flag && index < flag->updates.size(); ++index) {
     const Update& update = flag->updates[index];
     const bool sets = update.position == 1 || site_of(update.word).how.replaces;

@@ -37,7 +37,7 @@ void add_pages(Object& object) {
 
 void wipe(Object& object) {
   for (size_t i = 0; object.pages && i < count_pages(object); ++i) {
-    object.pages[i].collapse({}, object.page_size(i), object.bytes >= large_object);
+    object.pages[i].collapse(0, object.page_size(i), object.bytes >= large_object);
     delete std::exchange(object.pages[i].flags, nullptr);
   }
 }
@@ -82,7 +82,7 @@ bool reaches(const Object* object, const void* address, size_t bytes) {
 }  // namespace
 
 void start_objects() {
-  page_locks = job.share<PageLock>(page_lock_count);
+  page_locks = job.share<PageLocks>(page_lock_count);
   allocations = job.share<std::atomic<Directory*>>(job.size);
   allocations[job.rank] = new Directory;
   variables = new Directory;

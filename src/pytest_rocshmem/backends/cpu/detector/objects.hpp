@@ -26,6 +26,16 @@ struct Object : Pooled {
   // Words from before this are no longer about the object's present contents, or are ancient.
   Counts floor() const { return is_private() ? own_agent->counts_at_begin : tables.ancient; }
 
+  // The page that holds these bytes. Other threads stay out of them until `unlock`.
+  Page& lock(size_t offset, size_t count) const {
+    const size_t number = offset >> page_shift, begin = offset % page_bytes;
+    if (!is_private()) pages[number].lock(begin, begin + count, page_size(number));
+    return pages[number];
+  }
+  void unlock(Page& page) const {
+    if (!is_private()) page.locks().unlock();
+  }
+
  private:
   static uintptr_t base() { return uintptr_t(job.memory); }
 };
@@ -56,7 +66,7 @@ constexpr size_t recent_count = 1024;
 extern PYTEST_ROCSHMEM_PER_THREAD Recent* recents;  // of a kernel's worker
 
 struct ReadInSet {
-  const Cell* cell;
+  const Word* reads;
   Word stamp;
 };
 

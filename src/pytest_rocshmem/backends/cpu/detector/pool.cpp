@@ -12,12 +12,18 @@ namespace {
 // Far from where Linux puts a program, its heap and its libraries.
 void* const pool_address = reinterpret_cast<void*>(0x1000'0000'0000);
 
-// Blocks come in classes: of 16, 32, 48 and 64 bytes, and then of each power of two, whose exponent
-// is the class. Threads take small blocks, and return them, a batch at a time.
-constexpr unsigned batch_class = 14;
+// Blocks come in classes: of each multiple of 16 bytes up to 96, and then of each power of two,
+// whose exponent is the class. Threads take small blocks, and return them, a batch at a time.
+constexpr unsigned batch_class = 13;
 
 struct FreeBlock {
   FreeBlock *next, *next_batch;
+};
+
+// A free block without pages. A link within it would bring one back.
+struct EmptyBlock : Pooled {
+  char* start;
+  EmptyBlock* next;
 };
 
 struct Pool {
@@ -25,6 +31,7 @@ struct Pool {
   struct alignas(64) {
     Lock lock;
     FreeBlock* batches;
+    EmptyBlock* empty;
   } free[64];
 };
 
@@ -49,9 +56,9 @@ size_t pool_bytes;
 PYTEST_ROCSHMEM_PER_THREAD OwnBlocks own_blocks[batch_class];
 
 unsigned class_of(size_t bytes) {
-  return bytes <= 64 ? (max<size_t>(bytes, 1) + 15) / 16 : 64 - __builtin_clzl(bytes - 1);
+  return bytes <= 96 ? (max<size_t>(bytes, 1) + 15) / 16 : 64 - __builtin_clzl(bytes - 1);
 }
-size_t bytes_in(unsigned kind) { return kind <= 4 ? 16 * kind : 1ul << kind; }
+size_t bytes_in(unsigned kind) { return kind <= 6 ? 16 * kind : 1ul << kind; }
 unsigned batch_size(unsigned kind) {
   return max<uint32_t>(kind < batch_class ? (1u << batch_class) / uint32_t(bytes_in(kind)) : 0, 1);
 }
@@ -83,14 +90,16 @@ char* take_from_stock(size_t bytes) {
 }
 
 __attribute__((noinline)) FreeBlock* take_batch(unsigned kind) {
-  {
-    const std::lock_guard lock(pool->free[kind].lock);
-    if (FreeBlock* batch = pool->free[kind].batches)
-      return pool->free[kind].batches = batch->next_batch, batch;
-  }
+  auto& free = pool->free[kind];
+  std::unique_lock lock(free.lock);
+  if (FreeBlock* batch = free.batches) return free.batches = batch->next_batch, batch;
+  const std::unique_ptr<EmptyBlock> empty(free.empty);
+  if (empty) free.empty = empty->next;
+  lock.unlock();
   const size_t bytes = 1ul << max(kind, batch_class);
-  char* const start =
-      bytes <= Stock::stretch_bytes / 4 ? take_from_stock(bytes) : take_unused(bytes);
+  char* const start = empty                               ? empty->start
+                      : bytes <= Stock::stretch_bytes / 4 ? take_from_stock(bytes)
+                                                          : take_unused(bytes);
   if (!start) reach_limit("memory");
   FreeBlock* batch = nullptr;
   for (size_t i = batch_size(kind); i--;) {
@@ -156,8 +165,12 @@ void deallocate(void* memory, size_t bytes) {
 }
 
 void give_back(void* block, size_t bytes) {
-  if (class_of(bytes) >= batch_class) madvise(block, 1ul << class_of(bytes), MADV_REMOVE);
-  deallocate(block, bytes);
+  const unsigned kind = class_of(bytes);
+  if (kind < batch_class) return deallocate(block, bytes);
+  madvise(block, bytes_in(kind), MADV_REMOVE);
+  auto* const empty = new EmptyBlock{{}, static_cast<char*>(block), nullptr};
+  const std::lock_guard lock(pool->free[kind].lock);
+  empty->next = std::exchange(pool->free[kind].empty, empty);
 }
 
 void reach_limit(const char* of) { fail(hipErrorLaunchFailure, Record("checker limit")("of", of)); }

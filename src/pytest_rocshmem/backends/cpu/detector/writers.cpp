@@ -18,9 +18,10 @@ Word last_write_at(const char* address) {
   const Object* object = object_at(address);
   if (!object) return 0;
   const size_t offset = address - object->address();
-  Page& page = object->pages[offset >> page_shift];
-  const std::lock_guard lock(page.lock());
-  return last_of(page.cell_at(offset).write);
+  Page& page = object->lock(offset, 1);
+  const Word last = last_of(page.writes_at(offset));
+  object->unlock(page);
+  return last;
 }
 
 }  // namespace

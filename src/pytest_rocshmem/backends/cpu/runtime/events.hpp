@@ -134,16 +134,16 @@ struct Expectation {
 };
 
 void read(const Access&);
-// Faster forms for a kernel's plain loads and stores. False asks for the general one.
+// Faster forms for a kernel's plain loads and stores.
 #define PYTEST_ROCSHMEM_FOR_PLAIN_SIZES(ROW) \
   ROW(1)                                     \
   ROW(2)                                     \
   ROW(4)                                     \
   ROW(8)                                     \
   ROW(16)
-template <size_t bytes> bool try_load(const char* address, const char* base, const void* code);
+template <size_t bytes> void load(const char* address, const char* base, const void* code);
 template <size_t bytes>
-bool try_store(char* address, const char* base, const void* code, const char* source);
+void store(char* address, const char* base, const void* code, const char* source);
 void write(const Access&, const Contents&);
 // The caller reads or updates the value between these two, and must not switch threads there.
 void atomic_begins(const Access&);

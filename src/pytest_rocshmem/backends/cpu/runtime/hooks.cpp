@@ -19,40 +19,47 @@ int opposite_of(int comparison) {
   return opposites[comparison];
 }
 
-__attribute__((noinline)) void load(const void* address, const void* base, size_t bytes,
-                                    const void* code) {
-  if (workgroup->overdue) workgroup->give_way();
-  events::read({address, bytes, Kind::load, code, base});
-}
-
-inline void note_store(const void* address) {
+inline void note_store(const void* address, const void* code) {
+  workgroup->current->code = code;
   if (!workgroup->current->has_on_stack(address)) note_effect();
 }
 
 __attribute__((noinline)) void store(const events::Access& access,
                                      const events::Contents& contents) {
   if (workgroup->overdue) workgroup->give_way();
-  note_store(access.address);
-  workgroup->current->code = access.code;
+  note_store(access.address, access.code);
   write_bytes(access, contents);
+}
+
+// These two are for a thread whose time is up.
+__attribute__((noinline)) void load_late(const char* address, const char* base, const void* code,
+                                         size_t bytes) {
+  workgroup->give_way();
+  events::read({address, bytes, Kind::load, code, base});
+}
+
+__attribute__((noinline)) void store_late(char* address, const char* base, const void* code,
+                                          const char* source, size_t bytes) {
+  store({address, bytes, Kind::store, code, base}, {source});
 }
 
 }  // namespace
 
 extern "C" {
 
-#define ROW(bytes)                                                                              \
-  EXPORT __attribute__((flatten)) void pytest_rocshmem_load##bytes(char* address, char* base) { \
-    const void* code = __builtin_return_address(0);                                             \
-    if (workgroup->overdue || !events::try_load<bytes>(address, base, code))                    \
-      load(address, base, bytes, code);                                                         \
-  }                                                                                             \
-  EXPORT __attribute__((flatten)) void pytest_rocshmem_store##bytes(char* address, char* base,  \
-                                                                    const char* source) {       \
-    const void* code = __builtin_return_address(0);                                             \
-    if (!workgroup->overdue && events::try_store<bytes>(address, base, code, source))           \
-      note_store(address);                                                                      \
-    else store({address, bytes, Kind::store, code, base}, {source});                            \
+#define ROW(bytes)                                                                                 \
+  EXPORT __attribute__((flatten)) void pytest_rocshmem_load##bytes(char* address, char* base) {    \
+    const void* code = __builtin_return_address(0);                                                \
+    if (__builtin_expect(workgroup->overdue, false)) return load_late(address, base, code, bytes); \
+    events::load<bytes>(address, base, code);                                                      \
+  }                                                                                                \
+  EXPORT __attribute__((flatten)) void pytest_rocshmem_store##bytes(char* address, char* base,     \
+                                                                    const char* source) {          \
+    const void* code = __builtin_return_address(0);                                                \
+    if (__builtin_expect(workgroup->overdue, false))                                               \
+      return store_late(address, base, code, source, bytes);                                       \
+    note_store(address, code);                                                                     \
+    events::store<bytes>(address, base, code, source);                                             \
   }
 PYTEST_ROCSHMEM_FOR_PLAIN_SIZES(ROW)
 #undef ROW
