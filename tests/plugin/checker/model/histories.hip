@@ -214,3 +214,18 @@ CORRECT(last_workgroup_resets_the_counter, grid=4, turns=4) {
   seen[0] = data[0] + data[1] + data[2] + data[3];
   flags[0] = 0;
 }
+
+// Pages whose cells differ only in their writes
+
+PAIR(kernel_fills_a_page_again_under_a_put_of_it, "source reused", "nothing completes it", pes=2) {
+  for (int round = 0; round < 2; ++round) {
+    for (int i = 0; i < 4; ++i) seen[i] = round + 1;                 // <-
+    if (round == 0) rocshmem_int_put_nbi(data, seen, 4 * N, OTHER);  // <-
+    if (!bug || round) rocshmem_quiet();
+  }
+}
+
+PAIR(other_workgroup_changes_what_a_store_kept, "data race", "these two workgroups", grid=2, block=32) {
+  if (B == 0) data[T] = T == 0;      // <-
+  else if (T == 0) data[bug ? 5 : 32] = 7;  // <-
+}

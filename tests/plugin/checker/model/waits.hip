@@ -307,3 +307,12 @@ CORRECT(ticket_lock, grid=4) {
     ADD(flags + 1, 1, RELEASE, AGENT);
   }
 }
+
+// With more PEs than cores, waiters sleep until rocSHMEM wakes them, which these stores do not.
+CORRECT(waits_that_only_stores_end, pes=3) {
+  for (int round = 1; round <= 4; ++round) {
+    if (ME == 0) STORE(ON(1, signals), round, RELEASE, SYSTEM);
+    AWAIT(signals, round);
+    if (ME != 0) STORE(ON((ME + 1) % 3, signals), round, RELEASE, SYSTEM);
+  }
+}
