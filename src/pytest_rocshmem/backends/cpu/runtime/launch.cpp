@@ -5,7 +5,6 @@
 #include "contexts.hpp"
 #include "loops.hpp"
 #include "wait.hpp"
-#include "workers.hpp"
 
 namespace pytest_rocshmem {
 
@@ -30,13 +29,13 @@ uint64_t Launch::run_as_lanes() {
   return done;
 }
 
-void Launch::recruit() {
+void Launch::recruit(Core core) {
   if (!can_recruit()) return;
   // One at a time: the newcomer recruits the next if it has to wait too.
   for (unsigned count = workers; count < max_resident_workgroups;) {
     if (!workers.compare_exchange_weak(count, count + 1)) continue;
     ended_at_recruitment = max<uint64_t>(next_workgroup, count) - count;
-    run_on_worker([self = shared_from_this()] { guarded([&] { self->run_workgroups(); }); });
+    run_on_worker([self = shared_from_this()] { guarded([&] { self->run_workgroups(); }); }, core);
     return;
   }
 }

@@ -7,6 +7,7 @@
 
 #include "events.hpp"
 #include "threads.hpp"
+#include "workers.hpp"
 
 namespace pytest_rocshmem {
 
@@ -56,7 +57,7 @@ struct Launch : Kernel, std::enable_shared_from_this<Launch> {
   }
 
   void run();
-  void recruit();
+  void recruit(Core = Core::any);
 
  private:
   void run_workgroups();

@@ -73,7 +73,7 @@ void Loops::stop() {
 bool Loops::is_cancelled() const { return fault_status() || running > launch.first_faulty; }
 
 void Loops::share_work() {
-  if (launch.workers < job.cores && !std::exchange(recruited, true)) launch.recruit();
+  if (launch.workers < job.cores && !std::exchange(recruited, true)) launch.recruit(Core::another);
 }
 
 void Loops::tick() {

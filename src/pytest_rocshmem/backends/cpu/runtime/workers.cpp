@@ -1,6 +1,7 @@
 #include "workers.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 
 #include <mutex>
@@ -17,6 +18,7 @@ struct Worker {
   Activity& activity;
   sem_t wake;
   std::function<void()> task;
+  pthread_t thread;
 };
 
 // Never destroyed, because workers outlive static destructors.
@@ -56,20 +58,33 @@ Worker* take_worker() {
   auto& own = activities->pes[job.rank];
   errno = EAGAIN;
   if (own.count == max_activities) return nullptr;
-  auto* worker = new Worker{own.all[own.count], {}, nullptr};
+  auto* worker = new Worker{own.all[own.count], {}, nullptr, {}};
   sem_init(&worker->wake, 0, 0);
-  pthread_t thread;
-  if ((errno = pthread_create(&thread, nullptr, work, worker))) return nullptr;
+  if ((errno = pthread_create(&worker->thread, nullptr, work, worker))) return nullptr;
   ++own.count;
   return worker;
 }
 
+// While the host waits busily, no core looks idle, and Linux would keep both workers on this one.
+void start_on_another_core(Worker& worker) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed)) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  pthread_setaffinity_np(worker.thread, sizeof others, &others);
+  worker.task = [allowed, task = std::move(worker.task)] {
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    task();
+  };
+}
+
 }  // namespace
 
-void run_on_worker(std::function<void()> task) {
+void run_on_worker(std::function<void()> task, Core core) {
   Worker* worker = take_worker();
   if (!worker) fail_with_errno("start a thread for a stream or workgroup");
   worker->task = std::move(task);
+  if (core == Core::another) start_on_another_core(*worker);
   // Set here, so that the PE never looks idle while the worker wakes.
   worker->activity.state = State::running;
   sem_post(&worker->wake);

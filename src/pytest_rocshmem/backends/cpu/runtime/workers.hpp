@@ -5,6 +5,8 @@
 
 namespace pytest_rocshmem {
 
-void run_on_worker(std::function<void()> task);
+enum class Core { any, another };
+
+void run_on_worker(std::function<void()> task, Core = Core::any);
 
 }  // namespace pytest_rocshmem
