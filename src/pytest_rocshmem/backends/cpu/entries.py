@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...checker.locations import ROW_FILE
@@ -62,28 +63,38 @@ def _add_entry(
         end += -(-size // _ALIGNMENT) * _ALIGNMENT
     module.declare(f"{_COPY}(ptr, ptr, i64, i1)")
 
-    scope = _subprogram(module)
-    here = f", !dbg {module.add_metadata(f'!DILocation(line: 1, scope: {scope})')}"
+    def add_runner(
+        suffix: str, parameters: Sequence[str], write: Callable[[str], list[str]], more: str = ""
+    ) -> str:
+        scope = _subprogram(module)
+        here = module.add_metadata(f"!DILocation(line: 1, scope: {scope})")
+        runner = ir.Function(
+            "define internal void",
+            f"{kernel.symbol}.{suffix}",
+            ["ptr %arguments", *parameters],
+            f"{more} !dbg {scope}",
+        )
+        runner.lines = ["unpack:", *unpacking, *write(f", !dbg {here}")]
+        module.add(runner)
+        return f"@{runner.name}"
+
+    row = workgroup = replay = "null"
     if loops:
-        parameters, lines = list(loops.parameters), loops.write(thread, arguments, here)
+        loops.make_resumable(thread)
+        write = partial(loops.write, thread.name, arguments)
+        fast, exact = partial(write, exact=not loops.faults_again), partial(write, exact=True)
+        workgroup = add_runner("workgroup", loops.parameters, fast)
+        if loops.faults_again:  # it seldom runs, and unoptimized it costs little time to compile
+            replay = add_runner("replay", loops.parameters, exact, " noinline optnone")
     else:
-        parameters, lines = ["i32 %first"], _row(thread, arguments, here)
-    runner = ir.Function(
-        "define internal void",
-        f"{kernel.symbol}.run",
-        ["ptr %arguments", *parameters],
-        f" !dbg {scope}",
-    )
-    runner.lines = ["unpack:", *unpacking, *lines]
-    module.add(runner)
-    runners = f"ptr null, ptr @{runner.name}" if loops else f"ptr @{runner.name}, ptr null"
+        row = add_runner("row", ["i32 %first"], partial(_row, thread, arguments))
     name, count = os.fsencode(kernel.name) + b"\0", len(places)
     module.variables |= {
         f"{kernel.symbol}.name": f'private constant [{len(name)} x i8] c"{ir.escape(name)}"',
         f"{kernel.symbol}.places": f"private constant [{count} x [2 x i32]] [{', '.join(places)}]",
-        kernel.symbol: "protected constant { ptr, ptr, ptr, ptr, i32, i32, i8 } "
-        f"{{ {runners}, ptr @{kernel.symbol}.name, ptr @{kernel.symbol}.places, "
-        f"i32 {count}, i32 {end}, i8 {int(bool(loops and loops.vectorized))} }}",
+        kernel.symbol: "protected constant { ptr, ptr, ptr, ptr, ptr, i32, i32 } "
+        f"{{ ptr {row}, ptr {workgroup}, ptr {replay}, "
+        f"ptr @{kernel.symbol}.name, ptr @{kernel.symbol}.places, i32 {count}, i32 {end} }}",
     }
 
 

@@ -32,10 +32,9 @@ void __assert_fail(const char* expression, const char* file, unsigned line, cons
   fail_assertion(expression, file, line);
 }
 
-void pytest_rocshmem_start_run(const Run* run) {
+void pytest_rocshmem_start_row(const Row* row) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  running_run = run;
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  threadIdx.y = row->y, threadIdx.z = row->z;
 }
 
 // The index is published before the end is read, so a signal may cut the row at any instruction.

@@ -27,7 +27,7 @@ _STOP = re.compile(rf"  call void @{ir.PRIMITIVE}(meet|barrier)\(i64 (%position\
 # Threads take turns only at stops, so no compiler has to be kept from moving accesses.
 _NEEDLESS = re.compile(r'  fence syncscope\("singlethread"\)|  call void @llvm\.lifetime\.')
 _CONSTANT_OFFSET = re.compile(rf"(?:bitcast|getelementptr [a-z ]*i8,) ptr (%{ir.NAME})[^%]*$")
-_DIVISION = re.compile(r" = [su](div|rem) (?!.*, [1-9]\d*(, !|$))")
+DIVISION = re.compile(r" = [su](div|rem) (?!.*, [1-9]\d*(, !|$))")
 
 
 class Kind(enum.Enum):
@@ -134,7 +134,7 @@ class Body:
         if not (call := ir.Call.parse(line)):
             if re.search(r"\b(call|invoke|callbr|indirectbr|va_arg) ", line):
                 return Kind.UNKNOWN
-            return Kind.RISK if _DIVISION.search(line) else Kind.PURE
+            return Kind.RISK if DIVISION.search(line) else Kind.PURE
         name = call.callee.removeprefix("@")
         if name == f"{ir.PRIMITIVE}poll":
             return Kind.POLL

@@ -24,7 +24,7 @@ def may_wait(body: Body) -> bool:
 def faults_again(body: Body) -> bool:
     """Whether a workgroup that faults would do so in the same place if it ran once more.
 
-    That is how the runtime finds out which thread of a vector it was. It holds if nothing that is
+    That is how the runtime finds a fault's thread and line. It holds if nothing that is
     read from memory, which the first run has changed, decides what is accessed.
     """
     influence = body.influence(body.reads())

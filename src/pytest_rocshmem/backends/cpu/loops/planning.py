@@ -34,8 +34,8 @@ def plan(
         sizes = llvm.sizes(module, {value: types[value] for value in alignments}, machine)
         sizes = {value: size + -size % alignments[value] for value, size in sizes.items()}
         if sum(sizes.values()) <= _MOST_PRIVATE_BYTES:
-            vectorized = hazards.faults_again(schedule.body)
-            plans[name] = Loops(module, schedule, kept[name], types, sizes, vectorized, wave_size)
+            again = hazards.faults_again(schedule.body)
+            plans[name] = Loops(module, schedule, kept[name], types, sizes, again, wave_size)
     return plans
 
 

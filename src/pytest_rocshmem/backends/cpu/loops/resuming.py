@@ -17,7 +17,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ....compiler import ir
-from .body import GROUP_PLACE, OWN_PLACE, Body, Kind, is_phi, named, operands_of, renamed, result_of
+from .body import (
+    DIVISION,
+    GROUP_PLACE,
+    OWN_PLACE,
+    Body,
+    Kind,
+    is_phi,
+    named,
+    operands_of,
+    renamed,
+    result_of,
+)
 from .stops import START, Schedule
 
 _CHEAP = re.compile(
@@ -83,9 +94,12 @@ def _lasting(body: Body) -> dict[str, set[int]]:
 
 
 def write_resumable(
-    kernel: ir.Function, schedule: Schedule, kept: Kept, types: dict[str, str]
+    kernel: ir.Function, schedule: Schedule, kept: Kept, types: dict[str, str], pinned: bool
 ) -> None:
-    """It takes the number of the stop where the thread is, and returns that of the next."""
+    """It takes the number of the stop where the thread is, and returns that of the next.
+
+    If `pinned`, a division stays where it is, so that its fault has the right thread and line.
+    """
     body, numbers = schedule.body, schedule.numbers
     homes = {value: f"%home.{index}" for index, value in enumerate([*kept.by_each, *kept.once])}
     parameters = [parameter.rpartition(" ") for parameter in kernel.parameters]
@@ -109,6 +123,8 @@ def write_resumable(
     gone = {*top, *(body.definitions[array][1] for array in kept.arrays)}
     gone.update(line for _, line, kind in body.kinds if kind is Kind.POLL)
     blocks = [ir.Block(one.label, [i for i in one.lines if i not in gone]) for one in body.blocks]
+    if pinned:
+        top[:0] = _pin_divisions(blocks)
     _Homes(homes, types).move_into(blocks)
     arrivals = {f"%{label}": f"%{label}.reached" for label in body.labelled_stops}
     for block in blocks:
@@ -123,6 +139,26 @@ def write_resumable(
         label = f"{body.blocks[stop].label}.reached"
         blocks.append(ir.Block(label, [*lines, f"  ret i32 {numbers[stop]}"]))
     kernel.blocks = [ir.Block("resuming", top), *blocks]
+
+
+def _pin_divisions(blocks: list[ir.Block]) -> list[str]:
+    """LLVM moves no division above a volatile store, nor below its use. Returns the variables."""
+    variables: list[str] = []
+    for block in blocks:
+        lines, block.lines = block.lines, []
+        for line in lines:
+            if division := DIVISION.search(line):
+                kind = ir.typed(line[division.end() :].removeprefix("exact "))[0]
+                pin = f"%pin.{len(variables)}"
+                variables.append(f"  {pin} = alloca {kind}")
+                before, after = (
+                    f"  store volatile {kind} {value}, ptr {pin}"
+                    for value in ("zeroinitializer", result_of(line))
+                )
+                block.lines += before, line, after
+            else:
+                block.lines.append(line)
+    return variables
 
 
 class _Homes:

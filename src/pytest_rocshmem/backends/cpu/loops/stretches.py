@@ -12,7 +12,7 @@ from .stops import START, Schedule, stretch
 
 # More than a workgroup can have, or the arrays would all fall into the same cache sets.
 _THREADS = 1024 + 16
-_RUN = ("x", "y", "z", "count", "first_id")  # a Run of runtime/threads.hpp
+_ROW = ("y", "z", "first_id")  # a Row of runtime/threads.hpp
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,27 @@ class Loops:
     kept: Kept
     types: dict[str, str]
     sizes: dict[str, int]  # of what each thread keeps, as multiples of the alignments
-    vectorized: bool  # if not, the runtime is told of each thread, which keeps LLVM from it
+    faults_again: bool
     wave_size: int
 
-    parameters = ("ptr %runs", "ptr %runs.end")  # of the function, after the arguments
+    parameters = ("ptr %rows", "ptr %rows.end")  # of a function, after the arguments
 
-    def write(self, kernel: ir.Function, arguments: list[str], location: str) -> list[str]:
-        """Makes the kernel resumable. Returns what follows the unpacking of its arguments."""
-        write_resumable(kernel, self.schedule, self.kept, self.types)
-        return list(_Writer(self, f"@{kernel.name}", arguments, location).lines())
+    def make_resumable(self, kernel: ir.Function) -> None:
+        write_resumable(kernel, self.schedule, self.kept, self.types, not self.faults_again)
+
+    def write(self, thread: str, arguments: list[str], location: str, exact: bool) -> list[str]:
+        """What follows the unpacking of the arguments.
+
+        `exact` loops keep `threadIdx` up to date for a fault's report, and cannot be vectorized.
+        """
+        return list(_Writer(self, f"@{thread}", arguments, location, exact).lines())
 
 
 class _Writer:
-    def __init__(self, loops: Loops, thread: str, arguments: list[str], location: str) -> None:
+    def __init__(
+        self, loops: Loops, thread: str, arguments: list[str], location: str, exact: bool
+    ) -> None:
+        self.exact = exact
         self.module, self.schedule, self.loops = loops.module, loops.schedule, loops
         self.thread, self.arguments, self.location = thread, arguments, location
         self.once = [loops.types[value] for value in loops.kept.once]
@@ -46,11 +54,14 @@ class _Writer:
         self.in_group = f", !llvm.access.group {self.group}" * self.is_parallel
 
     def lines(self) -> Iterator[str]:
-        self.module.declare(f"void @{ir.PRIMITIVE}start_run(ptr)")
+        self.module.declare(f"void @{ir.PRIMITIVE}start_row(ptr)")
         for value in GROUP_PLACE:
             query, _, axis = value[1:].partition(".")
             self.module.declare(f"i32 @{ir.PRIMITIVE}{query}(i32)")
             yield f"  {value} = call i32 @{ir.PRIMITIVE}{query}(i32 {axis}){self.location}"
+        yield "  %last_x = sub i32 %block_size.0, 1"
+        yield "  %small_x = and i32 %last_x, 1023"  # which shows LLVM that nothing overflows
+        yield "  %width = add nuw nsw i32 %small_x, 1"
         for index, size in enumerate(self.sizes):
             alignment = max(64, size & -size)
             yield f"  %all.{index} = alloca [{_THREADS} x [{size} x i8]], align {alignment}"
@@ -65,41 +76,39 @@ class _Writer:
         yield "  ret void"
 
     def _loops(self, beginning: int) -> Iterator[str]:
-        """An outer one over the runs of threads, and an inner one along x."""
-        numbers, metadata = self.schedule.numbers, self.module.add_metadata
+        """An outer one over the rows of threads, and an inner one along x."""
+        numbers = self.schedule.numbers
         n, end = numbers[beginning], numbers[self.schedule.body.end]
         yield f"stretch.{n}:"
         for index, kind in enumerate(self.once):
             yield f"  %before.{index}.{n} = load {kind}, ptr %once.{index}"
         yield f"  store i32 {end}, ptr %next"
-        yield f"  br label %run.{n}"
+        yield f"  br label %row.{n}"
 
-        yield f"run.{n}:"
-        yield f"  %this.{n} = phi ptr [ %runs, %stretch.{n} ], [ %following.{n}, %ran.{n} ]"
-        yield from self._start_run(f"%this.{n}")
-        for index, field in enumerate(_RUN):
-            small = metadata(f"!{{i32 {int(field == 'count')}, i32 1025}}")
+        yield f"row.{n}:"
+        yield f"  %this.{n} = phi ptr [ %rows, %stretch.{n} ], [ %following.{n}, %ran.{n} ]"
+        if self.exact:
+            yield f"  call void @{ir.PRIMITIVE}start_row(ptr %this.{n}){self.location}"
+        small = self.module.add_metadata("!{i32 0, i32 1024}")
+        for index, field in enumerate(_ROW):
             yield f"  %{field}.at.{n} = getelementptr inbounds i32, ptr %this.{n}, i64 {index}"
             yield f"  %{field}.{n} = load i32, ptr %{field}.at.{n}, !range {small}"
         yield f"  br label %thread.{n}"
 
         yield f"thread.{n}:"
-        yield f"  %done.{n} = phi i32 [ 0, %run.{n} ], [ %after.{n}, %passed.{n} ]"
-        yield f"  %own.{n} = add nuw nsw i32 %x.{n}, %done.{n}"
+        yield f"  %x.{n} = phi i32 [ 0, %row.{n} ], [ %after.{n}, %passed.{n} ]"
         yield from self._one_thread(beginning)
         parallel = f'!{{!"llvm.loop.parallel_accesses", {self.group}}}'
-        yield f"  %after.{n} = add nuw nsw i32 %done.{n}, 1"
-        yield f"  %more.{n} = icmp ne i32 %after.{n}, %count.{n}"
+        yield f"  %after.{n} = add nuw nsw i32 %x.{n}, 1"
+        yield f"  %more.{n} = icmp ne i32 %after.{n}, %width"
         yield f"  br i1 %more.{n}, label %thread.{n}, label %ran.{n}{self._loop(parallel)}"
 
         yield f"ran.{n}:"
-        yield f"  %following.{n} = getelementptr inbounds i32, ptr %this.{n}, i64 {len(_RUN)}"
-        yield f"  %all_ran.{n} = icmp eq ptr %following.{n}, %runs.end"
-        yield f"  br i1 %all_ran.{n}, label %choose.{n}, label %run.{n}{self._loop()}"
+        yield f"  %following.{n} = getelementptr inbounds i32, ptr %this.{n}, i64 {len(_ROW)}"
+        yield f"  %all_ran.{n} = icmp eq ptr %following.{n}, %rows.end"
+        yield f"  br i1 %all_ran.{n}, label %choose.{n}, label %row.{n}{self._loop()}"
 
-        # What LLVM moves out of the loops is the same in all threads, so a fault is the first's.
         yield f"choose.{n}:"
-        yield from self._start_run("%runs")
         yield f"  %chosen.{n} = load i32, ptr %next"
         targets = sorted(numbers[stop] for stop in self._may_follow(beginning))
         cases = " ".join(f"i32 {target}, label %stretch.{target}" for target in targets)
@@ -107,7 +116,7 @@ class _Writer:
 
     def _one_thread(self, beginning: int) -> Iterator[str]:
         schedule, n = self.schedule, self.schedule.numbers[beginning]
-        yield f"  %id.{n} = add nuw nsw i32 %first_id.{n}, %done.{n}"
+        yield f"  %id.{n} = add nuw nsw i32 %first_id.{n}, %x.{n}"
         yield f"  %lane.{n} = urem i32 %id.{n}, {self.loops.wave_size}"
         yield f"  %stop.{n} = getelementptr inbounds i32, ptr %stops, i32 %id.{n}"
         if is_partial := beginning in schedule.partial:
@@ -118,13 +127,14 @@ class _Writer:
             yield f"  br label %resume.{n}"
 
         yield f"resume.{n}:"
-        yield from self._start_thread(f"%own.{n}")
+        if self.exact:
+            yield f"  call zeroext i1 @{ir.PRIMITIVE}start_thread(i32 %x.{n}){self.location}"
         for index, size in enumerate(self.sizes):
             element = f"[{size} x i8], ptr %all.{index}, i32 %id.{n}"
             yield f"  %element.{index}.{n} = getelementptr inbounds {element}"
         arguments = [
             *self.arguments,
-            *(f"i32 {one}" for one in (n, f"%own.{n}", f"%y.{n}", f"%z.{n}", f"%lane.{n}")),
+            *(f"i32 {one}" for one in (n, f"%x.{n}", f"%y.{n}", f"%z.{n}", f"%lane.{n}")),
             *(f"i32 {value}" for value in GROUP_PLACE),
             *(f"ptr %element.{index}.{n}" for index in range(len(self.sizes))),
             *(
@@ -147,14 +157,6 @@ class _Writer:
             yield f"  store i32 %lowest.{n}, ptr %next"
         else:  # all threads come to the same stop
             yield f"  store i32 %now_at.{n}, ptr %next"
-
-    def _start_run(self, run: str) -> Iterator[str]:
-        yield f"  call void @{ir.PRIMITIVE}start_run(ptr {run}){self.location}"
-        yield from self._start_thread("0")
-
-    def _start_thread(self, x: str) -> Iterator[str]:
-        if not self.loops.vectorized:
-            yield f"  call zeroext i1 @{ir.PRIMITIVE}start_thread(i32 {x}){self.location}"
 
     def _may_follow(self, beginning: int) -> set[int]:
         """Unless the stop is common, other threads may be waiting at any."""

@@ -9,13 +9,17 @@
 namespace pytest_rocshmem {
 
 PYTEST_ROCSHMEM_PER_THREAD Loops* loops;
-PYTEST_ROCSHMEM_PER_THREAD const Run* volatile running_run;
+
+Loops::Loops(Launch& launch) : launch(launch), run_workgroup(launch.entry->run_workgroup) {
+  const Coordinates block = launch.block;
+  for (unsigned row = 0; row < block.y * block.z; ++row)
+    rows.push_back({row % block.y, row / block.y, row * block.x});
+}
 
 uint64_t Loops::run() {
   constexpr double nanoseconds_worth_sharing = 100'000;
   const uint64_t all = launch.workgroups(), start = nanoseconds();
   uint64_t done = 0;
-  divide_rows(launch.block.x);
   ++launch.workers_in_loops;
   for (uint64_t batch = 1; (running = launch.next_workgroup.fetch_add(batch)) < all;) {
     const uint64_t first = running;
@@ -30,14 +34,6 @@ uint64_t Loops::run() {
   if (fault) report_fault();
   else --launch.workers_in_loops;
   return done;
-}
-
-void Loops::divide_rows(unsigned threads_in_a_run) {
-  const Coordinates block = launch.block;
-  runs.clear();
-  for (unsigned row = 0; row < block.y * block.z; ++row)
-    for (unsigned x = 0; x < block.x; x += threads_in_a_run)
-      runs.push_back({{x, row % block.y, row / block.y}, threads_in_a_run, row * block.x + x});
 }
 
 // On a stack of its own, so that a store beyond a private array meets a guard page.
@@ -56,10 +52,9 @@ void Loops::stack_main() {
        ++self.running) {
     const Launch& launch = self.launch;
     blockIdx = launch.place_of(self.running);
-    running_run = self.runs.data();
-    threadIdx.x = 0;
-    launch.entry->run_workgroup(launch.arguments.data(), self.runs.data(),
-                                self.runs.data() + self.runs.size());
+    threadIdx = {};
+    self.run_workgroup(launch.arguments.data(), self.rows.data(),
+                       self.rows.data() + self.rows.size());
   }
   loops->stop();
 }
@@ -82,9 +77,7 @@ void Loops::tick() {
 }
 
 void Loops::stop_at_fault(Record record, const void* code) {
-  Coordinates thread = running_run->first;
-  if (!launch.entry->is_vectorized) thread.x = threadIdx.x;
-  fault = record("at", describe(Origin{job.rank, launch.entry->name, blockIdx, thread, code}));
+  fault = record("at", describe(Origin{job.rank, launch.entry->name, blockIdx, threadIdx, code}));
   stop();
 }
 
@@ -94,10 +87,7 @@ void Loops::report_fault() {
   for (uint64_t first = launch.first_faulty; faulty < first;)
     launch.first_faulty.compare_exchange_weak(first, faulty);
   --launch.workers_in_loops;
-  if (launch.entry->is_vectorized) {  // only the run is known, so each thread gets its own
-    divide_rows(1);
-    run_until(faulty + 1);
-  }
+  if ((run_workgroup = launch.entry->replay_workgroup)) run_until(faulty + 1);
   while (launch.workers_in_loops && nanoseconds() < patience) usleep(100);
   if (launch.first_faulty == faulty) fail(hipErrorLaunchFailure, *fault);
 }

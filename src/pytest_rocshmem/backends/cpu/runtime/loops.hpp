@@ -13,7 +13,7 @@ namespace pytest_rocshmem {
 
 class Loops {
  public:
-  explicit Loops(Launch& launch) : launch(launch) {}
+  explicit Loops(Launch&);
 
   // Takes workgroups until none is left, and returns how many it has run to their ends.
   uint64_t run();
@@ -27,13 +27,13 @@ class Loops {
 
  private:
   static void stack_main();
-  void divide_rows(unsigned threads_in_a_run);
   bool run_until(uint64_t end);
   bool is_cancelled() const;
   void share_work();
   void report_fault();
 
-  std::vector<Run> runs;
+  RunWorkgroup run_workgroup;
+  std::vector<Row> rows;
   uint64_t running = 0, batch_end = 0;  // workgroups, by their numbers
   bool recruited = false;
   std::optional<Record> fault;

@@ -17,12 +17,11 @@ extern PYTEST_ROCSHMEM_PER_THREAD Coordinates threadIdx, blockIdx, blockDim, gri
 // Where the running row of threads ends. The runtime cuts the row short when a thread has to wait.
 extern PYTEST_ROCSHMEM_PER_THREAD unsigned row_end;
 
-// Threads that are adjacent along x, for a kernel that runs as loops. It is usually a whole row.
-struct Run {
-  Coordinates first;
-  unsigned threads, first_id;
+// The threads of a workgroup that differ only in x, for a kernel that runs as loops.
+struct Row {
+  unsigned y, z, first_id;
 };
-extern PYTEST_ROCSHMEM_PER_THREAD const Run* volatile running_run;
+using RunWorkgroup = void (*)(const char* arguments, const Row* rows, const Row* rows_end);
 
 // A kernel, as cpu/entries.py exports it.
 struct Entry {
@@ -32,11 +31,12 @@ struct Entry {
 
   // It has one of these two.
   void (*run_row)(const char* arguments, unsigned first_x);
-  void (*run_workgroup)(const char* arguments, const Run* runs, const Run* runs_end);
+  RunWorkgroup run_workgroup;
+  // If there is this too, it does the same slowly, and only it keeps `threadIdx` up to date.
+  RunWorkgroup replay_workgroup;
   const char* name;
   const Argument* arguments;
   uint32_t argument_count, argument_bytes;
-  bool is_vectorized;  // if not, it keeps `threadIdx.x` as well as `running_run`
 };
 
 [[noreturn]] void fail_assertion(const char* expression, const char* file, unsigned line);

@@ -12,16 +12,22 @@ KERNELS = """
       __syncthreads();
       ((int*)end)[at] = 1;
     }
-    __global__ void dividing(size_t end, int* list) {
+    __global__ void same_load(size_t end, int* list) {
+      list[PLACE] += 1;
+      list[PLACE] *= *(int*)end;
+      list[PLACE] += 2;
+    }
+    __global__ void same_division(size_t end, int* list) {
+      const size_t rounds = 7 / (end % 4096);
       __syncthreads();
-      list[PLACE] = 7 / int(PLACE % 1000 - 333);
+      for (size_t i = 0; i < rounds; ++i) list[-list[PLACE]] = 1, __syncthreads();
     }
 """
 TESTS = """
     import ctypes, mmap
 
     @pytest.mark.pes(1)
-    @pytest.mark.parametrize("name", ["in_a_vector", "by_data", "dividing"])
+    @pytest.mark.parametrize("name", ["in_a_vector", "by_data", "same_load", "same_division"])
     def test_it(pe, kernels, device, name):
         memory = mmap.mmap(-1, 4 << 20)
         end = ctypes.addressof(ctypes.c_char.from_buffer(memory)) + (1 << 20)
@@ -39,7 +45,8 @@ def test_a_fault_names_its_thread(project):
     for name, place, statement in [
         ("in_a_vector", (1 << 18) - 1003, "++("),
         ("by_data", 300_001, "[at] = 1"),
-        ("dividing", 333, "7 /"),
+        ("same_load", 0, "*="),
+        ("same_division", 0, "7 /"),
     ]:
         [case] = (case for title, case in cases.items() if name in title)
         line = 1 + next(number for number, text in enumerate(lines) if statement in text)
