@@ -71,10 +71,11 @@ class Stack:
             lines += f"  {file}:{line} in {name}", f"    {linecache.getline(file, line).strip()}"
         if self.frames and not any(name == "serve" for *_, name in self.frames):
             lines.insert(0, "  (its outer frames are not known)")
-        if self.waits_for:
-            lines.append(
-                f"  waiting for {self.waits_for}" if lines else "  at the end of the phase"
-            )
+        if self.waits_for and lines:
+            lines.append(f"  waiting for {self.waits_for}")
+        elif self.waits_for:
+            is_in_test = any(name == "pytest_pyfunc_call" for *_, name in self.frames)
+            lines.append("  in the program" if is_in_test else "  at the end of the phase")
         return "\n".join(lines) or "  (its stack is not known)"
 
 

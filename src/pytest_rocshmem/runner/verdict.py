@@ -280,6 +280,7 @@ def _culprits(seen: Observation, stacks: dict[int, Stack]) -> tuple[dict[int, St
         return {}, f"[PE {rank}] {text}"
     if seen.deaths:
         ranks, what = _first_to_die(seen)
+        what = re.sub("^was ", "were ", what) if len(ranks) > 1 else what
         return {r: stacks[r] for r in ranks if stacks[r].frames}, f"{name_pes(ranks)} {what}"
     if seen.timeout is None:
         return {}, f"For {DEADLOCK_SECONDS:g} s every PE only waited, so they were killed."

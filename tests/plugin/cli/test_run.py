@@ -74,6 +74,7 @@ def test_a_program_that_sleeps_too_long_fails_and_has_the_output_to_itself(proje
     done = run("-n", 4, "--timeout", 1, "sleep.cpp")
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr.startswith("Timeout")
+    assert "\n  in the program" in done.stderr
 
 
 def test_the_readmes_program_gives_the_finding_that_it_shows(project, run):

@@ -13,6 +13,18 @@ from .words import Failure, Site, load_pointer, store_int, store_pointer, unsign
 __tracebackhide__ = True
 
 _INVALID_DEVICE = 101
+_NO_DEVICE = -2
+_UNREGISTERED, _HOST, _DEVICE, _MANAGED = range(4)  # hipMemoryType
+
+
+class _PointerAttributes(ctypes.Structure):
+    _fields_ = (
+        ("type", ctypes.c_int),
+        ("device", ctypes.c_int),
+        ("device_pointer", ctypes.c_void_p),
+        ("host_pointer", ctypes.c_void_p),
+        ("is_managed", ctypes.c_int),
+    )
 
 
 class Portable:
@@ -44,6 +56,17 @@ class Portable:
         shim.call("hipMemGetAddressRange", ctypes.byref(start), None, address)
         is_symmetric = shim.ptr(address, shim.team_my_pe(shim.team_world()))
         store_int(answer, bool(is_symmetric) or start.value in self._fine_grained)
+
+    def hipPointerGetAttributes(self, answer: int, address: int) -> int:
+        """The backend gives the type. Memory has the same address on the host and the device."""
+        status = self._runtime.shim.call("hipPointerGetAttributes", answer, address)
+        found = _PointerAttributes.from_address(answer)
+        is_known = found.type != _UNREGISTERED
+        found.device = self._process.device if is_known else _NO_DEVICE
+        found.device_pointer = address if is_known else None
+        found.host_pointer = address if found.type in (_HOST, _MANAGED) else None
+        found.is_managed = found.type == _MANAGED
+        return status
 
     def hipIpcOpenMemHandle(self, made: int, handle: int, flags: int) -> None:
         store_pointer(made, self._runtime.device.import_memory(ctypes.string_at(handle, 64)))

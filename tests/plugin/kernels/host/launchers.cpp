@@ -144,12 +144,17 @@ int copy_around(int* values) {
   CHECK(hipMemcpy(values, managed, 16, hipMemcpyDefault));
   hipPointerAttribute_t attributes;
   CHECK(hipPointerGetAttributes(&attributes, pinned + 1));
+  int device;
+  CHECK(hipGetDevice(&device));
+  const bool is_described = attributes.type == hipMemoryTypeHost && attributes.device == device &&
+                            attributes.hostPointer == pinned + 1 &&
+                            attributes.devicePointer == pinned + 1;
   CHECK(hipStreamDestroy(first));
   CHECK(hipStreamDestroy(second));
   CHECK(hipHostFree(pinned));
   CHECK(hipFree(managed));
   CHECK(hipFree(plain));
-  return milliseconds >= 0 && attributes.type == hipMemoryTypeHost;
+  return milliseconds >= 0 && is_described;
 }
 
 // Both have 2 planes of 3 rows of 4 bytes.
