@@ -25,7 +25,6 @@ _ROLL_CALL_SECONDS = 1.0
 # For what a PE or its supervisor sends at once. Only one that cannot answer takes this long.
 ANSWER_SECONDS = 20.0
 _QUIET_SECONDS = 0.03
-_SILENT_BUILD_SECONDS = 1.0
 
 
 @dataclass
@@ -65,7 +64,7 @@ class Watch:
         self._dumps = [b""] * pool.size
         self._clock = 0.0  # stands still while a PE compiles, or has a prompt open
         self._builds = 0
-        self._silence_left = _SILENT_BUILD_SECONDS  # until the user is told of the builds
+        self._notice = console.build_notice()
         self._passes = [Passes(member.passes) for member in pool.members]
         self._phases_reported = [0] * pool.size
         self._failed: set[int] = set()  # and have not met the others since
@@ -92,7 +91,10 @@ class Watch:
         dumping = {member.stacks: rank for rank, member in enumerate(members)}
         while not (seen.completed or seen.deaths or self._deadlocked or self._out_of_time()):
             ready = readable([*ranks, *dumping], self._seconds_left())
-            self._pass_time(time.monotonic() - last)
+            if self._builds:
+                self._notice.count(time.monotonic() - last)
+            else:
+                self._clock += time.monotonic() - last
             for channel in ready:
                 if channel in ranks:
                     self._hear(ranks[channel], channel)
@@ -101,22 +103,15 @@ class Watch:
             self._answer_roll_call()
             self._ask_for_activities()
             last = time.monotonic()
+        self._notice.withdraw()
         seen.seconds = last - began
         if not seen.completed:
             self._look_around()
         return seen
 
-    def _pass_time(self, seconds: float) -> None:
-        if not self._builds:
-            self._clock += seconds
-        elif self._silence_left:
-            self._silence_left = max(self._silence_left - seconds, 0)
-            if not self._silence_left:
-                self._console.say_compiling()
-
     def _seconds_left(self) -> float | None:
         if self._builds:
-            return self._silence_left or None
+            return self._notice.due_in
         ends = (self._timeout, self._next_question, self._roll_call_ends)
         limits = [end for end in ends if end is not None]
         return max(min(limits) - self._clock, 0) if limits else None
@@ -193,6 +188,8 @@ class Watch:
     def on_build_ended(self, rank: int, event: protocol.BuildEnded) -> None:
         """The clock runs again once every build has ended."""
         self._builds -= 1
+        if not self._builds:
+            self._notice.withdraw()
 
     def on_shorten_timeout(self, rank: int, event: protocol.ShortenTimeout) -> None:
         """A test without a timeout, as under a debugger, stays without."""
