@@ -96,11 +96,16 @@ void observe(const Actor& actor, Flag& flag, size_t index, How how, const Expect
   wave.last_position = update.position;
   note_observation(actor.stamp(), flag, index, expected);
   const Knowledge& delivered = total.inner(to_any_observer);
+  const Knowledge before = wave.known;
   wave.known |= delivered;
   wave.seen |= total;
+  if (!is_operation(update.word) || !is_rocshmem(site_of(update.word).how.kind)) return;
   // What rocSHMEM has delivered is in memory, so telling others of it takes no fence.
-  if (is_operation(update.word) && is_rocshmem(site_of(update.word).how.kind))
-    wave.released |= release_to(to_system, delivered) | release_to(to_agent(job.rank), delivered);
+  const auto tell = [&](uint64_t audience) {
+    // After a fence, the merge that is needed is the one just made.
+    return release_to(audience, wave.released.inner(audience).is(before) ? wave.known : delivered);
+  };
+  wave.released |= tell(to_system) | tell(to_agent(job.rank));
 }
 
 }  // namespace pytest_rocshmem::detector
