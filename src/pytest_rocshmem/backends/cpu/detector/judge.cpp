@@ -15,8 +15,9 @@ void for_each_cell(Page& page, size_t offset, size_t bytes, Word ignored, Visit 
   const size_t first = offset % page_bytes >> shift, count = ((bytes - 1) >> shift) + 1;
   const size_t write_step = bool(page.writes.column), read_step = bool(page.reads.column);
   Word *write = &page.writes[first], *read = &page.reads[first];
-  for (size_t done = 0; done != count;) {
-    const auto advance = [&] { return write += write_step, read += read_step, ++done != count; };
+  size_t done = 0;
+  const auto advance = [&] { return write += write_step, read += read_step, ++done != count; };
+  while (done != count) {
     const Word old_write = *write, old_read = *read;
     visit(Cell{*write, *read}, offset + (done << shift));
     const Word new_write = *write, new_read = *read;
