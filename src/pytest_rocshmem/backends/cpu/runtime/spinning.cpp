@@ -10,6 +10,8 @@ namespace pytest_rocshmem {
 namespace {
 
 constexpr unsigned polls_before_yielding = 32;
+// A loop over many flags must have seen them all before deadlock.cpp has its confirmations.
+constexpr unsigned rests_in_a_round = 8;
 
 // Everything that the thread can tell itself apart by is in its registers and on its stack.
 __attribute__((noinline)) uint64_t hash_stack() {
@@ -63,14 +65,18 @@ bool goes_in_circles() {
   if (++workgroup->current->polls < polls_before_yielding) return false;
   const uint64_t state = hash_state();
   Lane& lane = *workgroup->current;
-  if (lane.polls == polls_before_yielding) lane.states = {};
+  if (lane.polls == polls_before_yielding) lane.states = {}, lane.polls_since_rest = 0;
   return lane.states.closes(state);
 }
 
 void note_poll(const void* address, size_t bytes) {
   if (!workgroup) return;
-  if (checking() && goes_in_circles()) yield_as_stuck(address, bytes);
-  else give_way_if_waiting(address, bytes);
+  Lane& lane = *workgroup->current;
+  lane.has_circled = checking() && goes_in_circles();
+  if (!lane.has_circled) return give_way_if_waiting(address, bytes);
+  if (++lane.polls_since_rest <= lane.states.period() / rests_in_a_round) return;
+  lane.polls_since_rest = 0;
+  yield_as_stuck(address, bytes);
 }
 
 void pytest_rocshmem_poll(const void* address, uint64_t bytes) {

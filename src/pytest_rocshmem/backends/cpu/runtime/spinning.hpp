@@ -19,6 +19,8 @@ class Cycle {
     return closed;
   }
 
+  unsigned period() const { return length; }  // once it is closed
+
   Cycle() = default;
 
  private:

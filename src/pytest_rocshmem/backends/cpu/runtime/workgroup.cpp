@@ -199,6 +199,8 @@ void Workgroup::yield(const Reason* stuck) {
 void Workgroup::give_way() {
   overdue = false;
   if (fault_status()) abandon();
+  // It yields by itself soon. Doing so now would count as progress, and hide a deadlock.
+  if (std::exchange(current->has_circled, false)) return;
   if (!recruited && launch_seems_held_up()) recruit();
   yield();
 }

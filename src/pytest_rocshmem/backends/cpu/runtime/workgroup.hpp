@@ -46,6 +46,8 @@ struct alignas(64) Lane {
   char* stack_top;  // from here on, a __syncthreads touches nothing
   const Reason* reason;
   unsigned repeated_looks;
+  unsigned polls_since_rest;
+  bool has_circled;  // at its last poll, which came after the timer's last tick
   Cycle looks, states;
 
   bool has_on_stack(const void* address) const {
