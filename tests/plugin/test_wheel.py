@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -40,8 +41,8 @@ def files(folder):
 
 
 @pytest.fixture(scope="module")
-def sites(tmp_path_factory):
-    """A read-only site-packages for each way of installing."""
+def site(tmp_path_factory):
+    """Makes a read-only site-packages, for a way of installing."""
     pytest.importorskip("hatchling", reason="needs hatchling, from the [dev] extra")
     folder, pip = tmp_path_factory.mktemp("installed"), (sys.executable, "-m", "pip")
     repository = folder / "repository"
@@ -55,17 +56,21 @@ def sites(tmp_path_factory):
         run("git", *command, cwd=repository)
     run(*pip, "wheel", *OFFLINE, "--wheel-dir", folder, repository)
     origins = {"wheel": next(folder.glob("*.whl")), "git": f"git+{repository.as_uri()}"}
-    for name, origin in origins.items():
-        run(*pip, "install", *OFFLINE, "--target", folder / name, origin)
+
+    @cache
+    def install(name):
+        run(*pip, "install", *OFFLINE, "--target", folder / name, origins[name])
         run("chmod", "-R", "a-w", folder / name)
-    yield {name: folder / name for name in origins}
+        return folder / name
+
+    yield install
     run("chmod", "-R", "u+w", folder)
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_it_carries_the_native_sources_the_runtime_and_the_suite(sites, origin):
+@pytest.mark.parametrize("origin", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
+def test_it_carries_the_native_sources_the_runtime_and_the_suite(site, origin):
     suite = {Path("suite", file) for file in files(ROOT / "tests") if file.parts[0] != "plugin"}
-    installed = files(sites[origin] / "pytest_rocshmem")
+    installed = files(site(origin) / "pytest_rocshmem")
     [runtime] = [file for file in installed if "prebuilt" in file.parts]
     sources = {file for file in files(ROOT / "src/pytest_rocshmem") if "prebuilt" not in file.parts}
     assert installed == sources | suite | {runtime}
@@ -74,18 +79,18 @@ def test_it_carries_the_native_sources_the_runtime_and_the_suite(sites, origin):
 @pytest.mark.parametrize(
     ("origin", "ranks"), [("wheel", 2), pytest.param("git", None, marks=pytest.mark.slow)]
 )
-def test_ipc_suite_passes(project, sites, origin, ranks):
+def test_ipc_suite_passes(project, site, origin, ranks):
     project.write("where.py", WHERE)
-    project.environment["PYTHONPATH"] = str(sites[origin])
+    project.environment["PYTHONPATH"] = str(site(origin))
     project.ranks = ranks
     project.prefix = OBEY_PERMISSIONS + ([*find_mpiexec(None), "-n", str(ranks)] if ranks else [])
-    before = set(sites[origin].rglob("*"))
+    before = set(site(origin).rglob("*"))
     result = project.run("-p", "where", "--pyargs", "pytest_rocshmem.suite", "-m", "ipc")
     assert result.ret == 0
     assert result.parseoutcomes()["passed"] > 600
-    assert set(sites[origin].rglob("*")) == before
+    assert set(site(origin).rglob("*")) == before
 
 
-def test_command_is_installed(sites):
-    environment = {**os.environ, "PYTHONPATH": str(sites["wheel"])}
-    assert "doctor" in run(sites["wheel"] / "bin/pytest-rocshmem", "--help", env=environment)
+def test_command_is_installed(site):
+    environment = {**os.environ, "PYTHONPATH": str(site("wheel"))}
+    assert "doctor" in run(site("wheel") / "bin/pytest-rocshmem", "--help", env=environment)

@@ -13,6 +13,8 @@ from .stretches import Loops
 # For each thread. With a workgroup's, this fits on the stack that runtime/loops.cpp has.
 _MOST_PRIVATE_BYTES = 2048
 _MOST_GROWTH = 4  # stretches may have blocks in common, and each gets a copy
+# LLVM's time to optimize a loop grows much faster than the loop does.
+_MOST_BLOCKS = _MOST_ACCESSES = 64
 _VARIABLE = re.compile(r" = alloca (.*), align (\d+)")
 
 
@@ -47,6 +49,8 @@ def _schedules(
         if "alwaysinline" not in kernel.closing:  # as with -O0, which is for a debugger
             continue
         code = body.read(module, kernel, structs)
+        if code.end > _MOST_BLOCKS or len(code.kinds) > _MOST_ACCESSES:
+            continue
         if not hazards.may_wait(code) and (schedule := stops.schedule(code)):
             copies = sum(len(stops.stretch(schedule.body, one)) for one in schedule.beginnings)
             if copies <= _MOST_GROWTH * schedule.body.end:
