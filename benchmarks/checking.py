@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
+
 from .commands import ROOT, run_pytest
 from .rows import Row, medians, seconds_of
 from .running import SUITE
@@ -59,6 +61,7 @@ def beside_peers(folder: Path, backend: str) -> Iterator[Row]:
 
 def at_scale(folder: Path, backend: str) -> Iterator[Row]:
     for test, title in _SCALED.items():
-        small, large = (_measure(folder, f"{test}[{tenths}]") for tenths in (1, 10))
+        runs = [[_measure(folder, f"{test}[{tenths}]") for tenths in (1, 10)] for _ in range(3)]
+        small, large = np.median(runs, axis=0)
         yield Row(f"{title}, checked", large[0], small[0], "a tenth of it", 15)
         yield Row("The memory that it adds", large[1], small[1], "a tenth of it", 15, unit="MiB")

@@ -25,6 +25,7 @@ LANES = {
     "endless": "for (;;) p[t] = 1;",
     "large_array": "int own[4096]; own[q[t]] = 1; p[t] = own[n];",
     "growing_stack": "int* own = (int*)__builtin_alloca(n); own[t] = 1; p[t] = own[1];",
+    "many_accesses": "".join(f"atomicMax(p + {i} * n, t);" for i in range(65)),
 }
 # Thread 0 waits for the last one. The stores may be to the flag, which keeps its load in the loop.
 SPINS = {
