@@ -280,6 +280,15 @@ def successor_numbers(blocks: list[Block]) -> list[list[int]]:
     return [[index[label] for label in block.successors] for block in blocks]
 
 
+def predecessor_numbers(successors: list[list[int]]) -> list[list[int]]:
+    """For each block, the places of those that may branch to it."""
+    predecessors: list[list[int]] = [[] for _ in successors]
+    for block, targets in enumerate(successors):
+        for target in targets:
+            predecessors[target].append(block)
+    return predecessors
+
+
 def closure[T](roots: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
     found = set(roots)
     unvisited = list(found)

@@ -204,10 +204,7 @@ class _Function:
             return next((i.kind for i in items if i.kind in (*_MEETINGS, *_VISIBLE)), None)
 
         firsts = list(map(first, self._items))
-        predecessors: list[list[int]] = [[] for _ in self._blocks]
-        for block, successors in enumerate(self._successors):
-            for target in successors:
-                predecessors[target].append(block)
+        predecessors = ir.predecessor_numbers(self._successors)
         visible = ir.closure(
             (block for block, kind in enumerate(firsts) if kind in _VISIBLE),
             lambda block: (earlier for earlier in predecessors[block] if firsts[earlier] is None),

@@ -153,12 +153,8 @@ class Dataflow:
                     yield self._blocks[one].lines[-1]
 
     @cached_property
-    def _predecessors(self) -> dict[int, list[int]]:
-        predecessors = defaultdict(list)
-        for number, targets in enumerate(self._successors):
-            for target in targets:
-                predecessors[target].append(number)
-        return predecessors
+    def _predecessors(self) -> list[list[int]]:
+        return ir.predecessor_numbers(self._successors)
 
     @cached_property
     def _writes(self) -> dict[str, list[str]]:

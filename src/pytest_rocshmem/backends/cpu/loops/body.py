@@ -97,11 +97,7 @@ class Body:
 
     @cached_property
     def predecessors(self) -> list[list[int]]:
-        predecessors: list[list[int]] = [[] for _ in self.successors]
-        for block, targets in enumerate(self.successors):
-            for target in targets:
-                predecessors[target].append(block)
-        return predecessors
+        return ir.predecessor_numbers(self.successors)
 
     @cached_property
     def variables(self) -> list[str]:
